@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import * as approvals from './daemon/approvals.ts';
+import * as link from './daemon/link.ts';
+import * as runs from './daemon/runs.ts';
+
+export { Upgrade } from './daemon/link.ts';
+export { PromptHistory, PromptMessage, RunEvent, RunResult, RunStart } from './daemon/runs.ts';
+
+/** Goes up when an older daemon could no longer work with this server. */
+export const PROTOCOL_VERSION = 1;
+
+// biome-ignore format: one family a line
+export const DaemonToServer = z.discriminatedUnion('t', [
+  ...approvals.toServer,
+  ...link.toServer,
+  ...runs.toServer,
+]);
+export type DaemonToServer = z.infer<typeof DaemonToServer>;
+
+// biome-ignore format: one family a line
+export const ServerToDaemon = z.discriminatedUnion('t', [
+  ...approvals.toDaemon,
+  ...link.toDaemon,
+  ...runs.toDaemon,
+]);
+export type ServerToDaemon = z.infer<typeof ServerToDaemon>;
+
+export type FromDaemon<T extends string> = Extract<DaemonToServer, { t: T }>;
+export type ToDaemon<T extends string> = Extract<ServerToDaemon, { t: T }>;
+
+/** A daemon sends three sorts of message: a run's numbered ones, results, and reports that it does not repeat. */
+export type RunMessage = Extract<DaemonToServer, { seq: number }>;
+export type DaemonResult = Extract<DaemonToServer, { requestId: string }>;
+export type DaemonReport = Exclude<DaemonToServer, RunMessage | DaemonResult>;
+
+/** A server sends two: requests that await a result, and idempotent commands. */
+export type DaemonRequest = Extract<ServerToDaemon, { requestId: string }>;
+export type DaemonCommand = Exclude<ServerToDaemon, DaemonRequest>;
+
+export type ResultOf<T extends DaemonRequest['t']> = NonNullable<
+  Extract<DaemonResult, { t: `${T}.result` }>['result']
+>;
+
+/** `Omit` for each member of a union. */
+export type Without<T, K extends PropertyKey> = T extends unknown ? Omit<T, K> : never;
+
+/** Why a socket was closed, where the standard codes do not say. */
+export const CLOSE = { malformed: 4400, unauthorized: 4401, timeout: 4408, replaced: 4409 } as const;

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { Policy } from '../action.ts';
+import {
+  AgentCommand,
+  AgentType,
+  ContextUsage,
+  Count,
+  EndReason,
+  Id,
+  Plan,
+  SessionConfig,
+  Time,
+  Usage,
+} from '../common.ts';
+import { Step } from '../steps.ts';
+import { message, runMessage } from './message.ts';
+
+export const PromptMessage = z.object({ id: Id, author: z.string(), text: z.string(), at: Time });
+export type PromptMessage = z.infer<typeof PromptMessage>;
+
+/** Messages, oldest first, and how many earlier ones were left out. */
+export const PromptHistory = z.object({ messages: z.array(PromptMessage), omitted: Count });
+export type PromptHistory = z.infer<typeof PromptHistory>;
+
+export const RunStart = message('run.start', {
+  runId: Id,
+  group: z.object({ id: Id, name: z.string() }),
+  bot: z.object({ id: Id, name: z.string(), agent: AgentType, instructions: z.string() }),
+  requester: z.object({ id: Id, name: z.string(), isOwner: z.boolean() }),
+  policy: Policy,
+  session: z.object({
+    /** Goes up when the group asks for a fresh session. */
+    epoch: Count,
+    /** An earlier turn ran in this epoch, so there should be a session to resume. */
+    expected: z.boolean(),
+    model: z.string().optional(),
+    effort: z.string().optional(),
+  }),
+  prompt: z.object({
+    message: PromptMessage,
+    quote: PromptMessage.optional(),
+    history: PromptHistory,
+    /** What the server tells the agent in its own voice. */
+    notes: z.array(z.string()),
+  }),
+  silenceMs: Count,
+});
+export type RunStart = z.infer<typeof RunStart>;
+
+export const RunEvent = z.discriminatedUnion('kind', [
+  ...Step.options,
+  z.object({ kind: z.literal('plan'), plan: Plan }),
+  z.object({ kind: z.literal('usage'), context: ContextUsage }),
+]);
+export type RunEvent = z.infer<typeof RunEvent>;
+
+export const RunResult = z.object({
+  reason: EndReason,
+  /** The cause and the fix, where the reason alone does not give them. */
+  detail: z.string().optional(),
+  /** The agent's session now holds this run's prompt. */
+  prompted: z.boolean(),
+  usage: Usage.optional(),
+});
+export type RunResult = z.infer<typeof RunResult>;
+
+export const toServer = [
+  runMessage('run.event', { event: RunEvent }),
+  runMessage('run.done', RunResult.shape),
+  runMessage('session.config', { config: SessionConfig }),
+  runMessage('commands.update', { commands: z.array(AgentCommand) }),
+] as const;
+
+export const toDaemon = [
+  RunStart,
+  message('run.cancel', { runId: Id }),
+  /** Everything up to `seq` is committed. */
+  message('run.ack', { runId: Id, seq: Count }),
+] as const;

@@ -1,0 +1,27 @@
+/** Fixed limits. This file imports nothing, so the web app can use it without loading the schemas. */
+export const MESSAGE_MAX_CHARS = 100_000;
+export const NAME_MAX_CHARS = 64;
+export const INSTRUCTIONS_MAX_CHARS = 20_000;
+export const PASSWORD_MIN_CHARS = 8;
+export const PAGE_MAX_ITEMS = 200;
+export const ATTACHMENT_MAX_BYTES = 50 * 1024 * 1024;
+export const ATTACHMENTS_PER_MESSAGE = 10;
+export const QUESTIONS_PER_CARD = 4;
+
+/** A tool's output keeps this much of its start and of its end. */
+export const TOOL_OUTPUT_EDGE_CHARS = 128 * 1024;
+/** One unbroken stretch of an agent's text or thinking. */
+export const STEP_MAX_CHARS = 1_000_000;
+/** All the text, thinking and tool output of one run. */
+export const RUN_OUTPUT_MAX_CHARS = 16_000_000;
+/** The group's earlier messages in one prompt. */
+export const PROMPT_HISTORY_MAX_CHARS = 60_000;
+/** Messages given to a session that replaces a lost one. */
+export const NEW_SESSION_MESSAGES = 50;
+
+export const DAEMON_FRAME_MAX_BYTES = 8 * 1024 * 1024;
+export const WEB_FRAME_MAX_BYTES = 16 * 1024;
+export const HEARTBEAT_MS = 15_000;
+export const HEARTBEATS_MISSED_OFFLINE = 3;
+export const BINDING_CODE_TTL_MS = 10 * 60_000;
+export const INVITATION_TTL_MS = 7 * 24 * 3_600_000;

@@ -1,0 +1,38 @@
+import { z } from 'zod';
+
+const between = (min: number, max: number) => z.number().min(min).max(max);
+const minutes = between(0.01, 24 * 60);
+
+/** Limits that an admin can set for the team, and a group's admins for their group. */
+export const Settings = z.object({
+  offlineWaitMinutes: minutes,
+  machineAwayMinutes: minutes,
+  agentSilenceMinutes: minutes,
+  approvalMinutes: minutes,
+  questionMinutes: minutes,
+  botSlots: between(1, 32).int(),
+  promptMessages: between(0, 200).int(),
+  handOffHops: between(0, 10).int(),
+  handOffRuns: between(1, 50).int(),
+  servicesPerBot: between(0, 20).int(),
+  publicLinkDays: between(0.0001, 365),
+  previewIdleHours: between(0.0001, 24 * 30),
+  processDetailDays: between(1, 3650),
+});
+export type Settings = z.infer<typeof Settings>;
+
+export const DEFAULT_SETTINGS: Settings = {
+  offlineWaitMinutes: 30,
+  machineAwayMinutes: 30,
+  agentSilenceMinutes: 10,
+  approvalMinutes: 30,
+  questionMinutes: 30,
+  botSlots: 2,
+  promptMessages: 20,
+  handOffHops: 3,
+  handOffRuns: 8,
+  servicesPerBot: 5,
+  publicLinkDays: 7,
+  previewIdleHours: 24,
+  processDetailDays: 30,
+};

@@ -1,0 +1,30 @@
+import { z } from 'zod';
+import { FileDiff } from './action.ts';
+import { Count } from './common.ts';
+
+export const ToolCall = z.object({
+  kind: z.enum(['read', 'edit', 'execute', 'search', 'fetch', 'mcp', 'other']),
+  title: z.string(),
+  status: z.enum(['pending', 'in_progress', 'completed', 'failed']),
+  command: z.string().optional(),
+  paths: z.array(z.string()).optional(),
+  diffs: z.array(FileDiff).optional(),
+  output: z.string().optional(),
+  exitCode: z.number().int().optional(),
+});
+export type ToolCall = z.infer<typeof ToolCall>;
+
+export const NoticeCode = z.enum(['installing', 'new_session', 'output_cut', 'agent_notice']);
+export type NoticeCode = z.infer<typeof NoticeCode>;
+
+/**
+ * One part of a run's process, or a piece of one. The daemon numbers steps from 0. Text lands at
+ * `offset` in its step and any other kind replaces its step, so applying one twice changes nothing.
+ */
+export const Step = z.discriminatedUnion('kind', [
+  z.object({ kind: z.enum(['text', 'thought']), step: Count, offset: Count, text: z.string() }),
+  z.object({ kind: z.literal('tool'), step: Count, tool: ToolCall }),
+  z.object({ kind: z.literal('notice'), step: Count, code: NoticeCode, detail: z.string().optional() }),
+]);
+export type Step = z.infer<typeof Step>;
+export type TextStep = Extract<Step, { text: string }>;

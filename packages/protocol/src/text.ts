@@ -1,0 +1,19 @@
+/** Replaces NUL and lone surrogates, which databases refuse or mangle. The length does not change. */
+export const cleanText = (text: string) => text.toWellFormed().replaceAll('\0', '\uFFFD');
+
+const SUSPECT_ESCAPE = /\\u(?:0000|d[89a-f])/i;
+
+/** Parses JSON from the network, with every string cleaned. */
+export function parseJson(json: string): unknown {
+  if (!SUSPECT_ESCAPE.test(json)) return JSON.parse(json);
+  return JSON.parse(json, (_key, value) => (typeof value === 'string' ? cleanText(value) : value));
+}
+
+/** The form in which names are compared: case, character width and runs of spaces do not count. */
+export const foldName = (name: string) => name.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
+
+/** The first `max` UTF-16 units, without splitting a surrogate pair. */
+export function clip(text: string, max: number): string {
+  if (text.length <= max) return text;
+  return text.slice(0, max).replace(/[\uD800-\uDBFF]$/, '');
+}

@@ -1,0 +1,37 @@
+import type { z } from 'zod';
+import { accountEndpoints } from './web/accounts.ts';
+import { approvalEndpoints } from './web/approvals.ts';
+import { botEndpoints } from './web/bots.ts';
+import { groupEndpoints } from './web/groups.ts';
+import { machineEndpoints } from './web/machines.ts';
+import { messageEndpoints } from './web/messages.ts';
+import { runEndpoints } from './web/runs.ts';
+import { syncEndpoints } from './web/sync.ts';
+
+export * from './web/accounts.ts';
+export * from './web/approvals.ts';
+export * from './web/bots.ts';
+export * from './web/endpoint.ts';
+export * from './web/events.ts';
+export * from './web/groups.ts';
+export * from './web/machines.ts';
+export * from './web/messages.ts';
+export * from './web/runs.ts';
+
+/** Every REST endpoint. The server's validation, the clients' types and the OpenAPI document come from here. */
+export const ENDPOINTS = {
+  ...accountEndpoints,
+  ...approvalEndpoints,
+  ...botEndpoints,
+  ...groupEndpoints,
+  ...machineEndpoints,
+  ...messageEndpoints,
+  ...runEndpoints,
+  ...syncEndpoints,
+};
+
+export type Route = keyof typeof ENDPOINTS;
+/** What a client sends, what the handler receives once it is parsed, and what comes back. */
+export type Input<R extends Route> = z.input<(typeof ENDPOINTS)[R]['input']>;
+export type ParsedInput<R extends Route> = z.output<(typeof ENDPOINTS)[R]['input']>;
+export type Output<R extends Route> = z.output<(typeof ENDPOINTS)[R]['output']>;

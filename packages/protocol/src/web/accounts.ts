@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import { Id, Name, Time } from '../common.ts';
+import { PASSWORD_MIN_CHARS } from '../limits.ts';
+import { foldName } from '../text.ts';
+import { type Endpoints, list, Nothing } from './endpoint.ts';
+
+export const User = z.object({
+  id: Id,
+  username: z.string(),
+  displayName: z.string(),
+  role: z.enum(['admin', 'member']),
+  active: z.boolean(),
+});
+export type User = z.infer<typeof User>;
+
+export const Username = z
+  .string()
+  .overwrite(foldName)
+  .regex(/^[\p{L}\p{N}_.@+-]{1,64}$/u, 'Use up to 64 letters, digits and _ . @ + -');
+export const Password = z.string().min(PASSWORD_MIN_CHARS).max(1024);
+export const NewAccount = z.object({ username: Username, displayName: Name, password: Password });
+export type NewAccount = z.infer<typeof NewAccount>;
+
+const Token = z.object({ token: z.string().trim().max(200) });
+
+export const accountEndpoints = {
+  'GET /api/health': {
+    summary: 'Answers 200 when the server is ready',
+    access: 'public',
+    input: Nothing,
+    output: z.object({ version: z.string() }),
+  },
+  'GET /api/auth/session': {
+    summary: 'Who is signed in, and whether the server still needs its first admin',
+    access: 'public',
+    input: Nothing,
+    output: z.object({ user: User.nullable(), needsSetup: z.boolean() }),
+  },
+  'POST /api/auth/login': {
+    summary: 'Sign in',
+    access: 'public',
+    input: z.object({ username: z.string().max(200).overwrite(foldName), password: z.string().max(1024) }),
+    output: User,
+  },
+  'POST /api/auth/logout': { summary: 'Sign out', access: 'user', input: Nothing, output: Nothing },
+  'POST /api/auth/invitation': {
+    summary: 'Check a set-up link or an invitation without using it',
+    access: 'public',
+    input: Token,
+    output: z.object({ role: User.shape.role, invitedBy: z.string().nullable() }),
+  },
+  'POST /api/auth/join': {
+    summary: 'Create an account from the set-up link or an invitation, and sign in',
+    access: 'public',
+    input: NewAccount.extend(Token.shape),
+    output: User,
+  },
+  'POST /api/invitations': {
+    summary: 'Make a single-use invitation link; it can also admit to a group',
+    access: 'admin',
+    input: z.object({ groupId: Id.optional() }),
+    output: z.object({ url: z.string(), token: z.string(), expiresAt: Time }),
+  },
+  'GET /api/users': { summary: 'Everyone on the team', access: 'user', input: Nothing, output: list(User) },
+  'POST /api/users': { summary: 'Create an account', access: 'admin', input: NewAccount, output: User },
+} satisfies Endpoints;

@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import { Count, Id } from '../common.ts';
+import { approvalEvents } from './approvals.ts';
+import { groupEvents } from './groups.ts';
+import { messageEvents } from './messages.ts';
+import { RunDelta, runEvents } from './runs.ts';
+
+/** Each takes one step of its group's revision counter. */
+// biome-ignore format: one family a line
+export const GroupEvent = z.discriminatedUnion('t', [
+  ...approvalEvents,
+  ...groupEvents,
+  ...messageEvents,
+  ...runEvents,
+]);
+export type GroupEvent = z.infer<typeof GroupEvent>;
+
+/** What `/ws/web` pushes. Each frame is a JSON array of these. */
+export const WebEvent = z.discriminatedUnion('t', [
+  ...GroupEvent.options,
+  RunDelta,
+  /** From here on nothing is missed, so this is the moment to catch up. */
+  z.object({ t: z.literal('ready') }),
+  /** The answer to `ping`, with the current revision of the group that it named. */
+  z.object({ t: z.literal('pong'), groupId: Id.optional(), rev: Count.optional() }),
+  /** What a GET of this path gave is out of date. For state that belongs to no group. */
+  z.object({ t: z.literal('stale'), path: z.string() }),
+  z.object({ t: z.literal('group.joined'), groupId: Id }),
+  z.object({ t: z.literal('group.left'), groupId: Id }),
+]);
+export type WebEvent = z.infer<typeof WebEvent>;
+
+/** What a browser sends on `/ws/web`, one a frame. Whatever must last goes over REST. */
+export const WebSignal = z.discriminatedUnion('t', [
+  z.object({ t: z.literal('ping'), groupId: Id.optional() }),
+]);
+export type WebSignal = z.infer<typeof WebSignal>;

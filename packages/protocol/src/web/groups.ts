@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import { AgentCommand, ContextUsage, Count, Id, Name, SessionConfig, Tier, Time } from '../common.ts';
+import { BotSettings } from './bots.ts';
+import { type Endpoints, groupEvent, InGroup, list, Nothing } from './endpoint.ts';
+
+export const Member = z.object({ userId: Id, role: z.enum(['admin', 'member']) });
+export type Member = z.infer<typeof Member>;
+
+export const Group = z.object({
+  id: Id,
+  rev: Count,
+  /** A direct chat has no name of its own, and keeps the people that it began with. */
+  kind: z.enum(['group', 'direct']),
+  name: z.string(),
+  notice: z.string(),
+  members: z.array(Member),
+  botIds: z.array(Id),
+  createdAt: Time,
+});
+export type Group = z.infer<typeof Group>;
+
+/** What holds for a Bot in one group in place of its own settings. */
+const SeatSettings = BotSettings.pick({ model: true, effort: true }).extend({ tier: Tier.nullable() });
+
+/** A Bot's place in a group: one workspace, one adapter process, one session. */
+export const Seat = SeatSettings.extend({
+  groupId: Id,
+  botId: Id,
+  rev: Count,
+  removed: z.boolean(),
+  config: SessionConfig,
+  commands: z.array(AgentCommand),
+  context: ContextUsage.nullable(),
+});
+export type Seat = z.infer<typeof Seat>;
+
+export const OnSeat = InGroup.extend({ botId: Id });
+const OnMember = InGroup.extend({ userId: Id });
+
+export const NewGroup = z.object({
+  name: Name,
+  memberIds: z.array(Id).max(1000).default([]),
+  botIds: z.array(Id).max(100).default([]),
+});
+export type NewGroup = z.infer<typeof NewGroup>;
+
+export const groupEvents = [
+  groupEvent('group.updated', { group: Group }),
+  groupEvent('seat.updated', { seat: Seat }),
+] as const;
+
+export const groupEndpoints = {
+  'GET /api/groups': {
+    summary: 'My groups and direct chats',
+    access: 'user',
+    input: Nothing,
+    output: list(Group),
+  },
+  'POST /api/groups': { summary: 'Create a group', access: 'user', input: NewGroup, output: Group },
+  'POST /api/direct-chats': {
+    summary: 'Open the direct chat with a person or with one of my Bots',
+    access: 'user',
+    input: z.object({ userId: Id.optional(), botId: Id.optional() }),
+    output: Group,
+  },
+  'GET /api/groups/:groupId': { summary: 'One group', access: 'member', input: InGroup, output: Group },
+  'PATCH /api/groups/:groupId': {
+    summary: 'Change the name or the notice',
+    access: 'groupAdmin',
+    input: InGroup.extend({ name: Name.optional(), notice: z.string().max(4000).optional() }),
+    output: Group,
+  },
+  'PUT /api/groups/:groupId/members/:userId': {
+    summary: 'Add a member, or change their role',
+    access: 'groupAdmin',
+    input: OnMember.extend({ role: Member.shape.role.default('member') }),
+    output: Group,
+  },
+  'DELETE /api/groups/:groupId/members/:userId': {
+    summary: 'Leave, or as a group admin remove someone; their Bots go with them',
+    access: 'member',
+    input: OnMember,
+    output: Nothing,
+  },
+  'PUT /api/groups/:groupId/bots/:botId': {
+    summary: 'Add my Bot, or change its settings in this group',
+    access: 'member',
+    input: SeatSettings.partial().extend(OnSeat.shape),
+    output: Seat,
+  },
+  'DELETE /api/groups/:groupId/bots/:botId': {
+    summary: 'Take a Bot out of the group, as its owner or a group admin',
+    access: 'member',
+    input: OnSeat,
+    output: Nothing,
+  },
+} satisfies Endpoints;

@@ -1,0 +1,77 @@
+import { z } from 'zod';
+import { Count, EndReason, Id, Plan, RunStatus, Time, Usage, WaitReason } from '../common.ts';
+import { PromptHistory } from '../daemon/runs.ts';
+import { Step } from '../steps.ts';
+import { Approval } from './approvals.ts';
+import { type Endpoints, groupEvent, InGroup, list, QueryCount } from './endpoint.ts';
+
+export const Run = z.object({
+  id: Id,
+  groupId: Id,
+  rev: Count,
+  botId: Id,
+  requesterId: Id,
+  /** The message that asked for it. */
+  messageId: Id,
+  threadId: Id.nullable(),
+  status: RunStatus,
+  /** What a waiting run waits for, and its place in the Bot's line, from 1. */
+  wait: z.object({ reason: WaitReason, place: Count }).nullable(),
+  end: z.object({ reason: EndReason, detail: z.string().optional() }).nullable(),
+  stoppedBy: Id.nullable(),
+  plan: Plan,
+  usage: Usage.nullable(),
+  /** The message that holds the reply, once the run has ended with some text. */
+  replyId: Id.nullable(),
+  createdAt: Time,
+  startedAt: Time.nullable(),
+  endedAt: Time.nullable(),
+});
+export type Run = z.infer<typeof Run>;
+
+export const RunDetail = Run.extend({ reply: z.string(), approvals: z.array(Approval) });
+export type RunDetail = z.infer<typeof RunDetail>;
+
+/** Steps as they happen. They carry no revision; `from` and `to` are the run's own message numbers. */
+export const RunDelta = z.object({
+  t: z.literal('run.delta'),
+  groupId: Id,
+  runId: Id,
+  /** A client that holds everything up to `from` holds, with these steps, everything up to `to`. */
+  from: Count,
+  to: Count,
+  steps: z.array(Step),
+});
+export type RunDelta = z.infer<typeof RunDelta>;
+
+export const OnRun = z.object({ runId: Id });
+
+export const runEvents = [groupEvent('run.updated', { run: Run })] as const;
+
+export const runEndpoints = {
+  'GET /api/groups/:groupId/runs': {
+    summary: "A group's latest runs, newest first",
+    access: 'member',
+    input: InGroup.extend({ before: Id.optional(), limit: QueryCount.min(1).max(1000).default(200) }),
+    output: list(Run),
+  },
+  'GET /api/runs/:runId': {
+    summary: 'A run with its reply so far and its approvals',
+    access: 'user',
+    input: OnRun,
+    output: RunDetail,
+  },
+  'GET /api/runs/:runId/steps': {
+    summary: "The latest steps of a run's process, or those before one; they hold everything up to `seq`",
+    access: 'user',
+    input: OnRun.extend({ before: QueryCount.optional() }),
+    output: list(Step).extend({ seq: Count, hasOlder: z.boolean() }),
+  },
+  'POST /api/runs/:runId/stop': { summary: 'Stop a run', access: 'user', input: OnRun, output: Run },
+  'GET /api/daemon/runs/:runId/history': {
+    summary: 'Recent messages, for a session that replaces a lost one',
+    access: 'machine',
+    input: OnRun,
+    output: PromptHistory,
+  },
+} satisfies Endpoints;

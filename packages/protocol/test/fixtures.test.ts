@@ -1,0 +1,26 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { DaemonToServer, ServerToDaemon } from '../src/index.ts';
+
+const folder = new URL('../fixtures/', import.meta.url);
+const unions = { d2s: DaemonToServer, s2d: ServerToDaemon };
+const fixtures = readdirSync(folder).map((name) => ({
+  name,
+  direction: name.split('.')[0],
+  message: JSON.parse(readFileSync(new URL(name, folder), 'utf8')),
+}));
+
+test.each(fixtures)(
+  '$name is named for its type and survives a round trip',
+  ({ name, direction, message }) => {
+    expect(name).toMatch(new RegExp(`^${direction}\\.${message.t}(\\.[\\w-]+)?\\.json$`));
+    expect(JSON.parse(JSON.stringify(unions[direction].parse(message)))).toEqual(message);
+  },
+);
+
+test.each(Object.entries(unions))('every %s message type has a fixture', (direction, union) => {
+  const covered = fixtures
+    .filter((fixture) => fixture.direction === direction)
+    .map(({ message }) => message.t);
+  expect(union.options.map(({ shape }) => shape.t.value).filter((t) => !covered.includes(t))).toEqual([]);
+});
