@@ -1,0 +1,56 @@
+import type { User } from '@gonggong/protocol';
+import { type Migration, primary, required } from '../../platform/db/database.ts';
+
+export interface UserRow {
+  id: string;
+  username: string;
+  displayName: string;
+  passwordHash: string | null;
+  role: User['role'];
+  deactivatedAt: number | null;
+  createdAt: number;
+}
+
+declare module '../../platform/db/database.ts' {
+  interface Tables {
+    users: UserRow;
+    /** `id` is the hash of the cookie's secret. */
+    sessions: { id: string; userId: string; userAgent: string; createdAt: number; expiresAt: number };
+    /** The set-up link is the invitation that nobody sent. */
+    invitations: { tokenHash: string; invitedBy: string | null; groupId: string | null; expiresAt: number };
+  }
+}
+
+export const migrations: Migration[] = [
+  {
+    name: 'accounts-1',
+    async up({ schema }) {
+      await schema
+        .createTable('users')
+        .addColumn('id', 'text', primary)
+        .addColumn('username', 'text', (column) => column.notNull().unique())
+        .addColumn('displayName', 'text', required)
+        .addColumn('passwordHash', 'text')
+        .addColumn('role', 'text', required)
+        .addColumn('deactivatedAt', 'bigint')
+        .addColumn('createdAt', 'bigint', required)
+        .execute();
+      await schema
+        .createTable('sessions')
+        .addColumn('id', 'text', primary)
+        .addColumn('userId', 'text', required)
+        .addColumn('userAgent', 'text', required)
+        .addColumn('createdAt', 'bigint', required)
+        .addColumn('expiresAt', 'bigint', required)
+        .execute();
+      await schema.createIndex('sessions_by_user').on('sessions').column('userId').execute();
+      await schema
+        .createTable('invitations')
+        .addColumn('tokenHash', 'text', primary)
+        .addColumn('invitedBy', 'text')
+        .addColumn('groupId', 'text')
+        .addColumn('expiresAt', 'bigint', required)
+        .execute();
+    },
+  },
+];

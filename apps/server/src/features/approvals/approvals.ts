@@ -1,0 +1,98 @@
+import { type Approval, type FromDaemon, Problem, type ToDaemon } from '@gonggong/protocol';
+import { type Db, fromJson } from '../../platform/db/database.ts';
+import { clearDeadline, setDeadline } from '../../platform/deadlines.ts';
+import type { RunRef } from '../../platform/feature.ts';
+import type { Tx } from '../../platform/store.ts';
+import { revise } from '../groups/revisions.ts';
+import { tellMachine } from '../machines/link.ts';
+import { recountCards } from '../runs/lifecycle.ts';
+import { getRun } from '../runs/runs.ts';
+import { MINUTE_MS, settingsFor } from '../settings/settings.ts';
+import type { ApprovalRow } from './tables.ts';
+
+declare module '../../platform/store.ts' {
+  interface Hooks {
+    'approval.opened': Approval;
+    'approval.settled': Approval;
+  }
+}
+
+export const APPROVAL_DEADLINE = 'approval';
+
+export const selectApprovals = (db: Db) => db.selectFrom('approvals').selectAll();
+export const toApproval = (row: ApprovalRow): Approval => ({ ...row, action: fromJson(row.action) });
+
+export const approvalEvent = (row: ApprovalRow) => ({
+  t: 'approval.updated' as const,
+  groupId: row.groupId,
+  rev: row.rev,
+  approval: toApproval(row),
+});
+
+export const approvalsOf = (db: Db, runId: string) =>
+  selectApprovals(db).where('runId', '=', runId).orderBy('createdAt').execute();
+
+export async function getApproval(db: Db, id: string): Promise<ApprovalRow> {
+  const row = await selectApprovals(db).where('id', '=', id).executeTakeFirst();
+  if (!row) throw new Problem('not_found', 'There is no such thing in your groups');
+  return row;
+}
+
+export const decisionOf = ({ id, runId, status, reason }: ApprovalRow): ToDaemon<'approval.decision'> => ({
+  t: 'approval.decision',
+  runId,
+  approvalId: id,
+  decision: status === 'allowed' ? 'allow' : 'deny',
+  reason: status === 'expired' ? 'Nobody decided in time' : (reason ?? undefined),
+});
+
+export async function openApproval(
+  tx: Tx,
+  run: RunRef,
+  { approvalId, action, why }: FromDaemon<'approval.request'>,
+) {
+  const { groupId } = run;
+  const expiresAt = Math.round(tx.now + (await settingsFor(tx.db, groupId)).approvalMinutes * MINUTE_MS);
+  const { approval } = await revise(tx, groupId, async (rev) => {
+    const row: ApprovalRow = {
+      id: approvalId,
+      runId: run.id,
+      groupId,
+      rev,
+      action: JSON.stringify(action),
+      why,
+      status: 'pending',
+      decidedBy: null,
+      reason: null,
+      createdAt: tx.now,
+      expiresAt,
+    };
+    await tx.db.insertInto('approvals').values(row).execute();
+    return approvalEvent(row);
+  });
+  await setDeadline(tx, APPROVAL_DEADLINE, approvalId, expiresAt);
+  await recountCards(tx, run.id);
+  await tx.emit('approval.opened', approval);
+  if ((await getRun(tx.db, run.id)).end)
+    await settleApproval(tx, await getApproval(tx.db, approvalId), { status: 'void' });
+}
+
+export async function settleApproval(
+  tx: Tx,
+  pending: ApprovalRow,
+  outcome: Pick<ApprovalRow, 'status'> & Partial<Pick<ApprovalRow, 'decidedBy' | 'reason'>>,
+): Promise<Approval> {
+  const { approval } = await revise(tx, pending.groupId, async (rev) => {
+    await tx.db
+      .updateTable('approvals')
+      .set({ ...outcome, rev })
+      .where('id', '=', pending.id)
+      .execute();
+    return approvalEvent({ ...pending, ...outcome, rev });
+  });
+  await clearDeadline(tx, APPROVAL_DEADLINE, pending.id);
+  tellMachine(tx, (await getRun(tx.db, pending.runId)).machineId, decisionOf({ ...pending, ...outcome }));
+  await recountCards(tx, pending.runId);
+  await tx.emit('approval.settled', approval);
+  return approval;
+}

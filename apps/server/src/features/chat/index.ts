@@ -1,0 +1,56 @@
+import type { Feature, Platform } from '../../platform/feature.ts';
+import { approvalsOf, toApproval } from '../approvals/approvals.ts';
+import { revisionOf } from '../groups/revisions.ts';
+import { getMessage } from '../messages/messages.ts';
+import { readPage } from '../messages/pages.ts';
+import { getVisibleRun, toRun } from '../runs/runs.ts';
+import { readReply } from '../runs/steps.ts';
+import { sendMessage } from './send.ts';
+
+/** Past this many changes, loading the timeline afresh is cheaper than catching up. */
+const CATCH_UP_MAX_EVENTS = 500;
+
+/**
+ * The use cases that stand above messages, runs and cards. Each reads the revision before the rows,
+ * so a row may be newer than the revision but is never older.
+ */
+export function chat({ store }: Pick<Platform, 'store'>, features: Feature[]): Feature {
+  const db = store.read;
+  return {
+    routes: {
+      'POST /api/groups/:groupId/messages': ({ input, user }) =>
+        store.write((tx) => sendMessage(tx, user.id, input)),
+      async 'GET /api/groups/:groupId/timeline'({ input }) {
+        const { groupId } = input;
+        const rev = await revisionOf(db, groupId);
+        const page = await readPage(db, input);
+        const messageIds = page.items.map(({ id }) => id);
+        const runIds = page.items.flatMap(({ runId }) => runId ?? []);
+        const related = await Promise.all(
+          features.map((feature) => feature.related?.(db, { groupId, messageIds, runIds }) ?? []),
+        );
+        return { ...page, rev, related: related.flat() };
+      },
+      async 'GET /api/groups/:groupId/changes'({ input: { groupId, since } }) {
+        const rev = await revisionOf(db, groupId);
+        const query = { groupId, since, limit: CATCH_UP_MAX_EVENTS + 1 };
+        const found =
+          since < rev ? await Promise.all(features.map((feature) => feature.changes?.(db, query) ?? [])) : [];
+        const events = found.flat().sort((a, b) => a.rev - b.rev);
+        // A browser is ahead of the server only after a restore from backup.
+        const reset = since > rev || events.length > CATCH_UP_MAX_EVENTS;
+        return { rev, reset, events: reset ? [] : events };
+      },
+      async 'GET /api/runs/:runId'({ input, user }) {
+        const run = await getVisibleRun(db, input.runId, user.id);
+        const posted = run.replyId ? await getMessage(db, run.groupId, run.replyId) : undefined;
+        // The steps hold a reply whole, even one too long for a message, until they pass their retention.
+        const streamed = posted?.deleted
+          ? ''
+          : await readReply(db, run.id, !!run.end && run.status !== 'completed');
+        const approvals = (await approvalsOf(db, run.id)).map(toApproval);
+        return { ...toRun(run), reply: streamed || (posted?.text ?? ''), approvals };
+      },
+    },
+  };
+}

@@ -1,0 +1,25 @@
+import type { Feature, Platform } from '../platform/feature.ts';
+import { accounts } from './accounts/index.ts';
+import { approvals } from './approvals/index.ts';
+import { bots } from './bots/index.ts';
+import { chat } from './chat/index.ts';
+import { groups } from './groups/index.ts';
+import { machines } from './machines/index.ts';
+import { messages } from './messages/index.ts';
+import { runs } from './runs/index.ts';
+import { settings } from './settings/index.ts';
+
+/** Every feature, lower ones first. Migrations and listeners run in this order. */
+export function createFeatures(platform: Platform): Feature[] {
+  const features = [
+    settings(),
+    accounts(platform),
+    machines(platform),
+    bots(platform),
+    groups(platform),
+    messages(platform),
+    runs(platform),
+    approvals(platform),
+  ];
+  return [...features, chat(platform, features)];
+}

@@ -1,0 +1,105 @@
+import { type Author, type Message, type MessageExtras, Problem } from '@gonggong/protocol';
+import { type Db, fromJson } from '../../platform/db/database.ts';
+import { newId } from '../../platform/ids.ts';
+import type { Tx } from '../../platform/store.ts';
+import { revise } from '../groups/revisions.ts';
+import type { MessageRow } from './tables.ts';
+
+declare module '../../platform/store.ts' {
+  interface Hooks {
+    'message.posted': Message;
+    'message.updated': { message: Message; before: Message };
+  }
+}
+
+export const toMessage = (row: MessageRow): Message => ({
+  ...fromJson<MessageExtras>(row.extras),
+  id: row.id,
+  groupId: row.groupId,
+  seq: row.seq,
+  rev: row.rev,
+  author: { kind: row.authorKind, id: row.authorId },
+  clientId: row.clientId,
+  text: row.text,
+  threadId: row.thread || null,
+  quoteId: row.quoteId,
+  createdAt: row.createdAt,
+  editedAt: row.editedAt,
+  deleted: row.deletedAt !== null,
+});
+
+/** The event for a browser that is at revision `since`. */
+export const messageEvent = (row: MessageRow, since: number) => ({
+  t: row.seq > since ? ('message.new' as const) : ('message.updated' as const),
+  groupId: row.groupId,
+  rev: row.rev,
+  message: toMessage(row),
+});
+
+export async function getMessageRow(db: Db, groupId: string, id: string): Promise<MessageRow> {
+  const row = await db.selectFrom('messages').selectAll().where('id', '=', id).executeTakeFirst();
+  if (row?.groupId !== groupId) throw new Problem('not_found', `This group has no message ${id}`);
+  return row;
+}
+
+export const getMessage = async (db: Db, groupId: string, id: string) =>
+  toMessage(await getMessageRow(db, groupId, id));
+
+export interface Post {
+  groupId: string;
+  author: Author;
+  text: string;
+  clientId?: string;
+  threadId?: string | null;
+  quoteId?: string;
+  extras?: MessageExtras;
+}
+
+export async function postMessage(tx: Tx, post: Post): Promise<Message> {
+  const { groupId, author, text } = post;
+  const parent = post.threadId ? await getMessageRow(tx.db, groupId, post.threadId) : undefined;
+  if (post.quoteId) await getMessageRow(tx.db, groupId, post.quoteId);
+  const { message } = await revise(tx, groupId, async (rev) => {
+    const row: MessageRow = {
+      id: newId(),
+      groupId,
+      seq: rev,
+      rev,
+      authorKind: author.kind,
+      authorId: author.id,
+      clientId: post.clientId ?? null,
+      text,
+      thread: parent ? parent.thread || parent.id : '',
+      quoteId: post.quoteId ?? null,
+      extras: JSON.stringify(post.extras ?? {}),
+      createdAt: tx.now,
+      editedAt: null,
+      deletedAt: null,
+    };
+    await tx.db.insertInto('messages').values(row).execute();
+    return messageEvent(row, 0);
+  });
+  await tx.emit('message.posted', message);
+  return message;
+}
+
+/** `extras` are merged into those that the message has; an undefined value removes its key. */
+export async function updateMessage(
+  tx: Tx,
+  groupId: string,
+  id: string,
+  changes: Partial<Pick<MessageRow, 'text' | 'editedAt' | 'deletedAt'>> & { extras?: MessageExtras },
+): Promise<Message> {
+  const before = await getMessageRow(tx.db, groupId, id);
+  const extras = JSON.stringify({ ...fromJson<MessageExtras>(before.extras), ...changes.extras });
+  const { message } = await revise(tx, groupId, async (rev) => {
+    await tx.db
+      .updateTable('messages')
+      .set({ ...changes, extras, rev })
+      .where('id', '=', id)
+      .execute();
+    return messageEvent({ ...before, ...changes, extras, rev }, rev);
+  });
+  await tx.emit('message.updated', { message, before: toMessage(before) });
+  return message;
+}

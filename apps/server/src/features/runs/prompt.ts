@@ -1,0 +1,116 @@
+import {
+  type Bot,
+  clip,
+  type Message,
+  type Policy,
+  PROMPT_HISTORY_MAX_CHARS,
+  type PromptHistory,
+  type PromptMessage,
+  type RunStart,
+  type Seat,
+  tierOf,
+} from '@gonggong/protocol';
+import type { Db } from '../../platform/db/database.ts';
+import type { Tx } from '../../platform/store.ts';
+import { getBot } from '../bots/bots.ts';
+import { getSeat } from '../groups/seats.ts';
+import { withAuthorNames } from '../messages/authors.ts';
+import { getMessage, toMessage } from '../messages/messages.ts';
+import { MINUTE_MS, settingsFor } from '../settings/settings.ts';
+import type { StoredRun } from './runs.ts';
+
+declare module '../../platform/store.ts' {
+  interface Hooks {
+    /** Listeners add to `start`. This runs again whenever the command has to be repeated. */
+    'run.starting': { run: StoredRun; bot: Bot; message: Message; start: RunStart };
+  }
+}
+
+/** Counting what was left out stops here, so that its cost does not grow with the group. */
+const OMITTED_MAX_COUNT = 10_000;
+const HISTORY_MESSAGE_MAX_CHARS = 12_000;
+
+/** The latest messages before `message` in its timeline or thread, within the size budget. */
+export async function readHistory(
+  db: Db,
+  message: Message,
+  { afterSeq, limit, exceptBy = '' }: { afterSeq: number; limit: number; exceptBy?: string },
+): Promise<PromptHistory> {
+  const range = db
+    .selectFrom('messages')
+    .where('groupId', '=', message.groupId)
+    .where('thread', '=', message.threadId ?? '')
+    .where('seq', '>', afterSeq)
+    .where('seq', '<', message.seq)
+    .where('authorId', '!=', exceptBy)
+    .where('deletedAt', 'is', null);
+  const rows = await range
+    .selectAll()
+    .orderBy('seq', 'desc')
+    .limit(limit + 1)
+    .execute();
+  const kept: Message[] = [];
+  let chars = 0;
+  for (const row of rows.slice(0, limit)) {
+    const cut = row.text.length > HISTORY_MESSAGE_MAX_CHARS;
+    const text = cut
+      ? `${clip(row.text, HISTORY_MESSAGE_MAX_CHARS)}\n[cut; the message is longer]`
+      : row.text;
+    chars += text.length;
+    if (chars > PROMPT_HISTORY_MAX_CHARS) break;
+    kept.unshift(toMessage({ ...row, text }));
+  }
+  const messages = await withAuthorNames(db, kept);
+  if (rows.length === kept.length) return { messages, omitted: 0 };
+  const { count } = await db
+    .selectFrom(range.select('seq').limit(OMITTED_MAX_COUNT).as('all'))
+    .select(({ fn }) => fn.countAll<number>().as('count'))
+    .executeTakeFirstOrThrow();
+  return { messages, omitted: count - kept.length };
+}
+
+export const policyOf = (bot: Bot, seat: Pick<Seat, 'tier'>): Policy => ({
+  tier: tierOf(bot, seat),
+  commandApproval: bot.commandApproval,
+  allowlist: bot.allowlist,
+});
+
+export async function buildStart(tx: Tx, run: StoredRun): Promise<RunStart> {
+  const { db } = tx;
+  const { groupId } = run;
+  const bot = await getBot(db, run.botId);
+  const seat = await getSeat(db, groupId, bot.id);
+  const settings = await settingsFor(db, groupId);
+  const names = await db
+    .selectFrom(['groups', 'users'])
+    .select(['groups.name as group', 'users.displayName as requester'])
+    .where('groups.id', '=', groupId)
+    .where('users.id', '=', run.requesterId)
+    .executeTakeFirstOrThrow();
+  const message = await getMessage(db, groupId, run.messageId);
+  const quotedId = message.quoteId ?? message.threadId;
+  const quoted = quotedId ? await getMessage(db, groupId, quotedId) : undefined;
+  const named = await withAuthorNames(db, quoted?.deleted === false ? [message, quoted] : [message]);
+  // A thread is given whole; of the main timeline, only what the session has not seen.
+  const unseen = message.threadId ? { afterSeq: 0 } : { afterSeq: seat.promptedSeq, exceptBy: bot.id };
+  const history = await readHistory(db, message, { ...unseen, limit: settings.promptMessages });
+
+  const start: RunStart = {
+    t: 'run.start',
+    runId: run.id,
+    group: { id: groupId, name: names.group },
+    bot: { id: bot.id, name: bot.name, agent: bot.agent, instructions: bot.instructions },
+    requester: { id: run.requesterId, name: names.requester, isOwner: run.requesterId === bot.ownerId },
+    policy: policyOf(bot, seat),
+    session: {
+      epoch: seat.sessionEpoch,
+      expected: seat.promptedSeq > seat.floorSeq,
+      model: run.options.model ?? seat.model ?? bot.model ?? undefined,
+      effort: run.options.effort ?? seat.effort ?? bot.effort ?? undefined,
+    },
+    prompt: { message: named[0] as PromptMessage, quote: named[1], history, notes: [] },
+    silenceMs: Math.round(settings.agentSilenceMinutes * MINUTE_MS),
+  };
+  await tx.emit('run.starting', { run, bot, message, start });
+  return start;
+}

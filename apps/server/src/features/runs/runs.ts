@@ -1,0 +1,104 @@
+import { ACTIVE_STATUSES, Problem, type Run, WAITING_STATUSES } from '@gonggong/protocol';
+import { type Db, fromJson } from '../../platform/db/database.ts';
+import type { Tx } from '../../platform/store.ts';
+import { requireMember } from '../groups/members.ts';
+import { revise } from '../groups/revisions.ts';
+import type { RunRow } from './tables.ts';
+
+/** What the server keeps about a run and does not show. Features add to it. */
+export interface RunOptions {
+  model?: string;
+  effort?: string;
+}
+
+/** A run as the server holds it. `toRun` gives the part that members see. */
+export type StoredRun = Run & Pick<RunRow, 'machineId' | 'ackedSeq'> & { options: RunOptions };
+
+export const fromRow = ({ details, options, ...columns }: RunRow): StoredRun => ({
+  ...fromJson<Run>(details),
+  ...columns,
+  options: fromJson(options),
+});
+
+function toRow({
+  id,
+  groupId,
+  rev,
+  botId,
+  machineId,
+  status,
+  requesterId,
+  messageId,
+  ackedSeq,
+  createdAt,
+  options,
+  ...details
+}: StoredRun): RunRow {
+  const json = { details: JSON.stringify(details), options: JSON.stringify(options) };
+  return { id, groupId, rev, botId, machineId, status, requesterId, messageId, ackedSeq, createdAt, ...json };
+}
+
+export const toRun = ({ machineId: _machine, ackedSeq: _seq, options: _options, ...run }: StoredRun): Run =>
+  run;
+
+export const runEvent = (run: StoredRun) => ({
+  t: 'run.updated' as const,
+  groupId: run.groupId,
+  rev: run.rev,
+  run: toRun(run),
+});
+
+export const selectRuns = (db: Db) => db.selectFrom('runs').selectAll();
+
+export async function findRun(db: Db, runId: string): Promise<StoredRun | undefined> {
+  const row = await selectRuns(db).where('id', '=', runId).executeTakeFirst();
+  return row && fromRow(row);
+}
+
+export async function getRun(db: Db, runId: string): Promise<StoredRun> {
+  const run = await findRun(db, runId);
+  if (!run) throw new Problem('not_found', 'There is no such thing in your groups');
+  return run;
+}
+
+export async function getVisibleRun(db: Db, runId: string, userId: string): Promise<StoredRun> {
+  const run = await getRun(db, runId);
+  await requireMember(db, run.groupId, userId);
+  return run;
+}
+
+/** The run that a machine uses as its credential: its own, and in progress. */
+export async function getExecutingRun(db: Db, runId: string, machineId: string): Promise<StoredRun> {
+  const run = await findRun(db, runId);
+  if (run?.machineId !== machineId) throw new Problem('not_found', 'This machine has no such run');
+  if (!run.startedAt || run.end) throw new Problem('conflict', 'This run is not in progress');
+  return run;
+}
+
+/** Runs that have not ended, oldest first. */
+export async function openRuns(db: Db, where: Partial<Pick<RunRow, 'machineId' | 'botId' | 'groupId'>>) {
+  // The status index holds few open runs. Filtering in SQL would tempt the planner to scan a group's history.
+  let query = selectRuns(db).where('status', 'in', [...WAITING_STATUSES, ...ACTIVE_STATUSES]);
+  if (where.machineId) query = query.where('machineId', '=', where.machineId);
+  if (where.botId) query = query.where('botId', '=', where.botId);
+  const rows = (await query.execute()).filter(({ groupId }) => groupId === (where.groupId ?? groupId));
+  return rows.sort((a, b) => (a.id < b.id ? -1 : 1)).map(fromRow);
+}
+
+/** Inserts or replaces a run, and shows it to the group. Its status changes only through `advance`. */
+export async function saveRun(tx: Tx, run: StoredRun): Promise<StoredRun> {
+  const { rev } = await revise(tx, run.groupId, async (rev) => {
+    const row = toRow({ ...run, rev });
+    const { status, details, options } = row;
+    await tx.db
+      .insertInto('runs')
+      .values(row)
+      .onConflict((conflict) => conflict.column('id').doUpdateSet({ rev, status, details, options }))
+      .execute();
+    return runEvent({ ...run, rev });
+  });
+  return { ...run, rev };
+}
+
+export const updateRun = async (tx: Tx, runId: string, changes: Partial<Omit<StoredRun, 'status'>>) =>
+  saveRun(tx, { ...(await getRun(tx.db, runId)), ...changes });

@@ -1,0 +1,70 @@
+import { isTextStep, pushStep, replyOf, type Step } from '@gonggong/protocol';
+import { type Db, fromJson, type Tables } from '../../platform/db/database.ts';
+import type { Tx } from '../../platform/store.ts';
+
+/** A page of steps ends with the step that passes either bound. */
+const PAGE_MAX_STEPS = 200;
+const PAGE_MAX_CHARS = 500_000;
+
+export async function saveSteps(tx: Tx, runId: string, steps: Step[]) {
+  for (const step of steps) {
+    const [position, body] = isTextStep(step) ? [step.offset, step.text] : [0, JSON.stringify(step)];
+    const size = body.length;
+    await tx.db
+      .insertInto('runSteps')
+      .values({ runId, step: step.step, position, kind: step.kind, size, body })
+      .onConflict((conflict) => conflict.columns(['runId', 'step', 'position']).doUpdateSet({ size, body }))
+      .execute();
+  }
+}
+
+const stepsOf = (db: Db, runId: string) => db.selectFrom('runSteps').where('runId', '=', runId);
+
+function assemble(rows: Tables['runSteps'][]): Step[] {
+  const steps: Step[] = [];
+  for (const { kind, step, position, body } of rows) {
+    const isText = kind === 'text' || kind === 'thought';
+    pushStep(steps, isText ? { kind, step, offset: position, text: body } : fromJson<Step>(body));
+  }
+  return steps;
+}
+
+export async function readSteps(db: Db, runId: string, before = 2 ** 31 - 1) {
+  const earlier = stepsOf(db, runId).where('step', '<', before);
+  const sizes = await earlier
+    .select(({ fn }) => ['step', fn.sum<number>('size').as('size')])
+    .groupBy('step')
+    .orderBy('step', 'desc')
+    .limit(PAGE_MAX_STEPS)
+    .execute();
+  let first = before;
+  let chars = 0;
+  for (const { step, size } of sizes) {
+    if (chars >= PAGE_MAX_CHARS) break;
+    first = step;
+    chars += size;
+  }
+  const rows = await earlier
+    .selectAll()
+    .where('step', '>=', first)
+    .orderBy('step')
+    .orderBy('position')
+    .execute();
+  return { items: assemble(rows), hasOlder: rows.length > 0 && first > 0 };
+}
+
+/** The text after the last tool call. With `orEarlier`, the last text that there was, for a run cut short. */
+export async function readReply(db: Db, runId: string, orEarlier = false): Promise<string> {
+  const last = async (kind: Step['kind']) => {
+    const row = await stepsOf(db, runId)
+      .select('step')
+      .where('kind', '=', kind)
+      .orderBy('step', 'desc')
+      .limit(1)
+      .executeTakeFirst();
+    return row?.step ?? -1;
+  };
+  const from = Math.min((await last('tool')) + 1, orEarlier ? await last('text') : Number.POSITIVE_INFINITY);
+  const texts = stepsOf(db, runId).selectAll().where('step', '>=', from).where('kind', '=', 'text');
+  return replyOf(assemble(await texts.orderBy('step').orderBy('position').execute()));
+}

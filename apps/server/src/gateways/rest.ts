@@ -1,0 +1,92 @@
+import fastifyCookie from '@fastify/cookie';
+import { ENDPOINTS, type Endpoint, ERROR_STATUS, InGroup, Problem, parseJson } from '@gonggong/protocol';
+import type { FastifyError, FastifyInstance, FastifyRequest } from 'fastify';
+import type { z } from 'zod';
+import { requireUser, SESSION_COOKIE } from '../features/accounts/sessions.ts';
+import { requireGroupAdmin, requireMember } from '../features/groups/members.ts';
+import { requireMachine } from '../features/machines/machines.ts';
+import type { Db } from '../platform/db/database.ts';
+import type { Feature, Platform } from '../platform/feature.ts';
+import { openApiDocument } from '../platform/http/openapi.ts';
+import { requireSameOrigin } from '../platform/http/origin.ts';
+
+function parse<T extends z.ZodType>(schema: T, value: unknown): z.output<T> {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  const causes = error.issues
+    .slice(0, 5)
+    .map(({ path, message }) => `${path.join('.') || 'input'}: ${message}`);
+  throw new Problem('invalid_input', causes.join('; '));
+}
+
+async function admit(db: Db, { access }: Endpoint, request: FastifyRequest, fields: unknown) {
+  if (access === 'public') return {};
+  if (access === 'machine') return { machine: await requireMachine(db, request.raw) };
+  const user = await requireUser(db, request.raw);
+  if (access === 'admin' && user.role !== 'admin')
+    throw new Problem('forbidden', 'Only an admin can do this');
+  if (access === 'member') await requireMember(db, parse(InGroup, fields).groupId, user.id);
+  if (access === 'groupAdmin') await requireGroupAdmin(db, parse(InGroup, fields).groupId, user.id);
+  return { user };
+}
+
+function asProblem(error: FastifyError | Problem): Problem | undefined {
+  if (error instanceof Problem) return error;
+  if (error.statusCode === 413) return new Problem('too_large', 'A request body holds at most 1 MiB');
+  return (error.statusCode ?? 500) < 500 ? new Problem('invalid_input', error.message) : undefined;
+}
+
+/** Serves every endpoint of the protocol: checks the caller, parses the input, calls the feature. */
+export async function serveRest(
+  app: FastifyInstance,
+  features: Feature[],
+  { store, config, origin }: Pick<Platform, 'store' | 'config' | 'origin'>,
+) {
+  await app.register(fastifyCookie, { hook: false });
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('application/octet-stream', (_request, _stream, done) => done(null));
+  app.addContentTypeParser(
+    'application/json',
+    { parseAs: 'string' },
+    async (_request: unknown, body: string) => {
+      try {
+        return body ? parseJson(body) : {};
+      } catch (error) {
+        throw new Problem('invalid_input', `The body is not JSON: ${(error as Error).message}`);
+      }
+    },
+  );
+  app.addHook('onRequest', async (_request, reply) => void reply.header('x-content-type-options', 'nosniff'));
+  app.setErrorHandler((error: FastifyError, request, reply) => {
+    const problem = asProblem(error) ?? new Problem('internal', 'The server failed; its log has the cause');
+    if (problem.code === 'internal')
+      request.log.error({ err: error, route: request.routeOptions.url }, 'Request failed');
+    return reply
+      .status(ERROR_STATUS[problem.code])
+      .type('application/json')
+      .send({ error: problem.toJSON() });
+  });
+
+  const handlers: Record<string, ((call: object) => Promise<unknown>) | undefined> = Object.assign(
+    {},
+    ...features.map((feature) => feature.routes),
+  );
+  for (const [route, endpoint] of Object.entries<Endpoint>(ENDPOINTS)) {
+    const [method = '', url = ''] = route.split(' ');
+    const handle = handlers[route];
+    if (!handle) throw new Error(`No feature handles ${route}`);
+    app.route({
+      method,
+      url,
+      async handler(request, reply) {
+        requireSameOrigin(request.raw, origin());
+        reply.header('cache-control', 'no-store');
+        const fromUrl = parseJson(JSON.stringify(Object.assign({}, request.query, request.params)));
+        const fields = { ...(request.body as object), ...(fromUrl as object) };
+        const caller = await admit(store.read, endpoint, request, fields);
+        return handle({ ...caller, input: parse(endpoint.input, fields), request, reply });
+      },
+    });
+  }
+  app.get('/api/openapi.json', async () => openApiDocument(config.version, SESSION_COOKIE));
+}

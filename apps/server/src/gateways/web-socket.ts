@@ -1,0 +1,110 @@
+import { CLOSE, HEARTBEAT_MS, WEB_FRAME_MAX_BYTES, type WebEvent, WebSignal } from '@gonggong/protocol';
+import { type WebSocket, WebSocketServer } from 'ws';
+import { requireUser } from '../features/accounts/sessions.ts';
+import { groupIdsOf } from '../features/groups/members.ts';
+import { revisionOf } from '../features/groups/revisions.ts';
+import { type Feature, handlersFor, type Platform, type SignedInUser } from '../platform/feature.ts';
+import { topics } from '../platform/topics.ts';
+import { Fanout, type Receiver } from './fanout.ts';
+import { closeMalformed, type Gateway, readFrame } from './upgrades.ts';
+
+/** A browser this far behind is cut off. It reconnects and catches up by revision. */
+const BACKLOG_MAX_BYTES = 8 * 1024 * 1024;
+
+/** `/ws/web`: pushes to each browser the events of its user and of that user's groups. */
+export function webGateway(
+  features: Feature[],
+  { store, bus, log }: Pick<Platform, 'store' | 'bus' | 'log'>,
+): Gateway {
+  const server = new WebSocketServer({ noServer: true, maxPayload: WEB_FRAME_MAX_BYTES });
+  const fanout = new Fanout(bus);
+  const signalHandlers = handlersFor(features, 'signals');
+  const silent = new WeakSet<WebSocket>();
+  const pinger = setInterval(() => {
+    for (const socket of server.clients) {
+      if (silent.has(socket)) socket.terminate();
+      silent.add(socket);
+      socket.ping();
+    }
+  }, 2 * HEARTBEAT_MS);
+
+  function serve(socket: WebSocket, user: SignedInUser) {
+    const receiver: Receiver = {
+      send(frame) {
+        if (socket.bufferedAmount > BACKLOG_MAX_BYTES) socket.terminate();
+        else socket.send(frame, { binary: false });
+      },
+    };
+    const send = (event: WebEvent) => receiver.send(Buffer.from(JSON.stringify([event])));
+    const groupIds = new Set<string>();
+    const left = new Set<string>();
+    const join = (groupId: string) => {
+      if (socket.readyState !== socket.OPEN) return;
+      groupIds.add(groupId);
+      fanout.join(topics.group(groupId), receiver);
+    };
+    const leave = (groupId: string) => {
+      groupIds.delete(groupId);
+      fanout.leave(topics.group(groupId), receiver);
+    };
+    const fail = (err: unknown) => {
+      log.error({ err }, 'A browser socket failed');
+      socket.terminate();
+    };
+
+    const unsubscribe = bus.subscribe(topics.user(user.id), (event) => {
+      if (event.t === 'signed-out') {
+        if ((event.sessionId ?? user.sessionId) === user.sessionId)
+          socket.close(CLOSE.unauthorized, 'Signed out');
+        return;
+      }
+      if (event.t === 'group.joined') join(event.groupId);
+      if (event.t === 'group.left') {
+        left.add(event.groupId);
+        leave(event.groupId);
+      }
+      send(event);
+    });
+    fanout.join(topics.team, receiver);
+    groupIdsOf(store.read, user.id).then((ids) => {
+      // The user may have left a group since this list was read.
+      for (const id of ids) if (!left.has(id)) join(id);
+      send({ t: 'ready' });
+    }, fail);
+
+    async function onSignal(signal: WebSignal) {
+      if (signal.groupId && !groupIds.has(signal.groupId)) return signal.t === 'ping' && send({ t: 'pong' });
+      if (signal.t === 'ping') {
+        const rev = signal.groupId ? await revisionOf(store.read, signal.groupId) : undefined;
+        send({ t: 'pong', groupId: signal.groupId, rev });
+      }
+      for (const handle of signalHandlers(signal.t)) await handle(user, signal as never);
+    }
+
+    socket.on('message', (data) => {
+      const frame = readFrame(socket, data);
+      if (!frame) return;
+      const { data: signal } = WebSignal.safeParse(frame);
+      if (signal) onSignal(signal).catch(fail);
+      else closeMalformed(socket, `Not a valid ${frame.t} message`);
+    });
+    socket.on('pong', () => silent.delete(socket));
+    socket.on('error', (err) => log.debug({ err }, 'A browser broke the WebSocket protocol'));
+    socket.on('close', () => {
+      unsubscribe();
+      fanout.leave(topics.team, receiver);
+      for (const groupId of groupIds) leave(groupId);
+    });
+  }
+
+  return {
+    async upgrade(request, socket, head) {
+      const user = await requireUser(store.read, request);
+      server.handleUpgrade(request, socket, head, (webSocket) => serve(webSocket, user));
+    },
+    async close() {
+      clearInterval(pinger);
+      for (const socket of server.clients) socket.terminate();
+    },
+  };
+}

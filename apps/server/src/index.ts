@@ -1,0 +1,2 @@
+export type { ServerConfig } from './platform/config.ts';
+export { type RunningServer, startServer } from './server.ts';

@@ -1,0 +1,37 @@
+import type { ColumnDefinitionBuilder, Kysely } from 'kysely';
+
+/** Each feature adds its tables to this interface from its own `tables.ts`. */
+export interface Tables {
+  migrations: { name: string };
+}
+
+export type Db = Kysely<Tables>;
+
+/** The storage seam. Columns hold text, integers (booleans as 0 and 1, times in epoch ms) and JSON as text. */
+export interface Database {
+  dialect: 'sqlite' | 'postgres';
+  /** Sees committed data only, and never waits for a writer. */
+  read: Db;
+  /**
+   * Runs `work` as if no other transaction ran at the same time, and resolves once it is on disk.
+   * `work` may be run again after a conflict, and holds up other writers: it must await nothing but `db`.
+   */
+  transact<T>(work: (db: Db) => Promise<T>): Promise<T>;
+  close(): Promise<void>;
+}
+
+/** A released migration never changes; a later one alters what it made. */
+export interface Migration {
+  name: string;
+  up(db: Db, dialect: Database['dialect']): Promise<void>;
+}
+
+export const primary = (column: ColumnDefinitionBuilder) => column.primaryKey().notNull();
+export const required = (column: ColumnDefinitionBuilder) => column.notNull();
+export const orElse = (value: string | number) => (column: ColumnDefinitionBuilder) =>
+  column.notNull().defaultTo(value);
+
+/** Reads a JSON column that this server wrote. */
+export const fromJson = <T>(text: string | null): T => JSON.parse(text ?? 'null');
+export const toJson = (value: unknown) =>
+  value === null || value === undefined ? null : JSON.stringify(value);

@@ -1,0 +1,142 @@
+import { join } from 'node:path';
+import { Problem } from '@gonggong/protocol';
+import {
+  CamelCasePlugin,
+  type DatabaseConnection,
+  DummyDriver,
+  Kysely,
+  type QueryResult,
+  SqliteAdapter,
+  SqliteIntrospector,
+  SqliteQueryCompiler,
+} from 'kysely';
+import type { Database, Db } from './database.ts';
+import { checkValues, openSqliteFile, type SqliteFile, type SqliteStatement } from './sqlite-file.ts';
+
+export const DATABASE_FILE = 'gonggong.db';
+const STATEMENT_CACHE_SIZE = 1000;
+const COMMIT_MAX_TRANSACTIONS = 200;
+
+function kyselyOver(file: SqliteFile): Db {
+  const statements = new Map<string, SqliteStatement>();
+  const connection: DatabaseConnection = {
+    async executeQuery<R>({ sql, parameters, query }: Parameters<DatabaseConnection['executeQuery']>[0]) {
+      if (statements.size >= STATEMENT_CACHE_SIZE) statements.clear();
+      const statement = statements.get(sql) ?? file.prepare(sql);
+      statements.set(sql, statement);
+      const values = checkValues(parameters);
+      const returnsRows =
+        query.kind === 'SelectQueryNode' ||
+        query.kind === 'RawNode' ||
+        ('returning' in query && query.returning);
+      if (returnsRows) return { rows: statement.all(values) } as QueryResult<R>;
+      return { rows: [], numAffectedRows: BigInt(statement.run(values).changes) };
+    },
+    streamQuery() {
+      throw new Error('Read large results in pages');
+    },
+  };
+  const refuse = () => Promise.reject(new Error('Transactions go through Database.transact'));
+  const driver = Object.assign(new DummyDriver(), {
+    acquireConnection: async () => connection,
+    beginTransaction: refuse,
+  });
+  return new Kysely({
+    dialect: {
+      createDriver: () => driver,
+      createAdapter: () => new SqliteAdapter(),
+      createIntrospector: (db) => new SqliteIntrospector(db),
+      createQueryCompiler: () => new SqliteQueryCompiler(),
+    },
+    plugins: [new CamelCasePlugin()],
+  });
+}
+
+/** The operating system drops this lock when the process dies, so a crash leaves nothing stale. */
+export function lockDataFolder(dataDir: string): SqliteFile {
+  const lock = openSqliteFile(join(dataDir, 'lock'));
+  try {
+    lock.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
+    return lock;
+  } catch (error) {
+    lock.close();
+    if (!/locked|busy/i.test(String(error))) throw error;
+    throw new Problem('conflict', `Another server is using the data folder ${dataDir}`);
+  }
+}
+
+interface Job {
+  work(db: Db): Promise<unknown>;
+  resolve(value: never): void;
+  reject(error: unknown): void;
+}
+
+/** One writer. Transactions that wait together run as savepoints of one commit, and share its fsync. */
+export function openSqlite(dataDir: string): Database {
+  const lock = lockDataFolder(dataDir);
+  const writer = openSqliteFile(join(dataDir, DATABASE_FILE));
+  writer.exec('PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
+  const reader = openSqliteFile(join(dataDir, DATABASE_FILE));
+  reader.exec('PRAGMA busy_timeout = 5000; PRAGMA query_only = ON');
+  const db = kyselyOver(writer);
+  const waiting: Job[] = [];
+  let draining: Promise<void> | undefined;
+
+  async function commit(jobs: Job[]) {
+    const outcomes: (() => void)[] = [];
+    try {
+      writer.exec('BEGIN IMMEDIATE');
+      for (const job of jobs) {
+        writer.exec('SAVEPOINT job');
+        try {
+          const value = await job.work(db);
+          outcomes.push(() => job.resolve(value as never));
+        } catch (error) {
+          outcomes.push(() => job.reject(error));
+          // A full disk ends the whole transaction, savepoints included.
+          if (!tryExec(writer, 'ROLLBACK TO job')) throw error;
+        }
+        writer.exec('RELEASE job');
+      }
+      writer.exec('COMMIT');
+      for (const settle of outcomes) settle();
+    } catch (error) {
+      tryExec(writer, 'ROLLBACK');
+      for (const job of jobs) job.reject(error);
+    }
+  }
+
+  async function drain() {
+    while (waiting.length > 0) {
+      await new Promise(setImmediate);
+      await commit(waiting.splice(0, COMMIT_MAX_TRANSACTIONS));
+    }
+    draining = undefined;
+  }
+
+  return {
+    dialect: 'sqlite',
+    read: kyselyOver(reader),
+    transact: (work) =>
+      new Promise((resolve, reject) => {
+        waiting.push({ work, resolve, reject });
+        draining ??= drain();
+      }),
+    async close() {
+      while (draining) await draining;
+      reader.close();
+      writer.close();
+      lock.exec('ROLLBACK');
+      lock.close();
+    },
+  };
+}
+
+function tryExec(file: SqliteFile, sql: string): boolean {
+  try {
+    file.exec(sql);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,55 @@
+import type { Bus, Topic } from './bus/bus.ts';
+import type { Database, Db } from './db/database.ts';
+
+/**
+ * Things that happen inside a transaction, by name. The feature where one happens declares it here,
+ * and features above it listen, so that it need not import them.
+ */
+// biome-ignore lint/suspicious/noEmptyInterface: features add to it
+export interface Hooks {}
+
+export type Listeners = { [H in keyof Hooks]?: (tx: Tx, payload: Hooks[H]) => Promise<unknown> | undefined };
+
+export interface Tx {
+  db: Db;
+  dialect: Database['dialect'];
+  now: number;
+  /** Publishes after the commit, and not at all without one. */
+  publish<M>(topic: Topic<M>, message: NoInfer<M>): void;
+  afterCommit(effect: () => void): void;
+  /** Runs every listener of a hook, in this transaction. */
+  emit<H extends keyof Hooks>(hook: H, payload: Hooks[H]): Promise<void>;
+}
+
+export interface Store {
+  read: Db;
+  dialect: Database['dialect'];
+  /** See `Database.transact` for what `work` may do. */
+  write<T>(work: (tx: Tx) => Promise<T>): Promise<T>;
+}
+
+export function createStore(database: Database, bus: Bus, listeners: readonly Listeners[]): Store {
+  return {
+    read: database.read,
+    dialect: database.dialect,
+    async write(work) {
+      let effects: (() => void)[] = [];
+      const result = await database.transact((db) => {
+        effects = [];
+        const tx: Tx = {
+          db,
+          dialect: database.dialect,
+          now: Date.now(),
+          publish: (topic, message) => effects.push(() => bus.publish(topic, message)),
+          afterCommit: (effect) => effects.push(effect),
+          async emit(hook, payload) {
+            for (const set of listeners) await set[hook]?.(tx, payload as never);
+          },
+        };
+        return work(tx);
+      });
+      for (const effect of effects) effect();
+      return result;
+    },
+  };
+}

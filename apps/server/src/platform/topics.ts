@@ -1,0 +1,26 @@
+import type { DaemonCommand, DaemonRequest, WebEvent, Without } from '@gonggong/protocol';
+import type { Topic } from './bus/bus.ts';
+
+/** Ends a user's sockets: all of them, or those of one sign-in. */
+export interface SignOut {
+  t: 'signed-out';
+  sessionId?: string;
+}
+
+/** Ends a machine's sockets: those older than a new connection, or all when it is revoked. */
+export type Eviction = { t: 'replaced'; by: string } | { t: 'revoked' };
+
+export const topics = {
+  team: 'team' as Topic<WebEvent>,
+  group: (id: string) => `group.${id}` as Topic<WebEvent>,
+  user: (id: string) => `user.${id}` as Topic<WebEvent | SignOut>,
+  machineCommands: (id: string) => `machine.${id}.commands` as Topic<DaemonCommand>,
+  machineEvictions: (id: string) => `machine.${id}.evictions` as Topic<Eviction>,
+  machineRequests: (id: string) =>
+    `machine.${id}.requests` as Topic<
+      { request: Without<DaemonRequest, 'requestId'>; timeoutMs: number },
+      unknown
+    >,
+  /** Answers once everything that the machine has sent so far is committed. */
+  machineFlush: (id: string) => `machine.${id}.flush` as Topic<null, null>,
+};

@@ -1,0 +1,104 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import Fastify, { type FastifyBaseLogger } from 'fastify';
+import { destination, pino } from 'pino';
+import { invitationUrl, prepareFirstAdmin } from './features/accounts/invitations.ts';
+import { createFeatures } from './features/index.ts';
+import { createBindingCode } from './features/machines/binding.ts';
+import { daemonGateway } from './gateways/daemon-socket.ts';
+import { serveRest } from './gateways/rest.ts';
+import { serveUpgrades } from './gateways/upgrades.ts';
+import { webGateway } from './gateways/web-socket.ts';
+import { openFolderBlobs } from './platform/blobs/folder-blobs.ts';
+import { createLocalBus } from './platform/bus/local-bus.ts';
+import type { ServerConfig } from './platform/config.ts';
+import { migrate } from './platform/db/migrate.ts';
+import { openSqlite } from './platform/db/sqlite.ts';
+import { deadlineMigration, watchDeadlines } from './platform/deadlines.ts';
+import type { Feature, Platform } from './platform/feature.ts';
+import { listen } from './platform/http/listen.ts';
+import { serveWebApp } from './platform/http/web-app.ts';
+import { rateLimitDeadlines, rateLimitMigration } from './platform/rate-limits.ts';
+import { createStore, type Listeners } from './platform/store.ts';
+
+export interface RunningServer {
+  url: string;
+  /** The one-time link that creates the first admin, while there is none. */
+  setupUrl?: string;
+  /** Waits until there is an admin, then makes a code that binds a machine to the first one. */
+  codeForFirstAdmin(): Promise<string>;
+  close(): Promise<void>;
+}
+
+/** The server's composition root. */
+export async function startServer(config: ServerConfig): Promise<RunningServer> {
+  const stops: (() => unknown)[] = [];
+  const close = async () => {
+    for (const stop of stops.splice(0).reverse()) await stop();
+  };
+  try {
+    const log = pino({ level: config.logLevel ?? 'warn' }, destination(2));
+    await mkdir(config.dataDir, { recursive: true, mode: 0o700 });
+    const database = openSqlite(config.dataDir);
+    stops.push(() => database.close());
+    const bus = createLocalBus();
+    stops.push(() => bus.close());
+    const blobs = await openFolderBlobs(join(config.dataDir, 'blobs'));
+
+    let url = '';
+    const listeners: Listeners[] = [];
+    const store = createStore(database, bus, listeners);
+    const platform: Platform = { store, bus, blobs, config, log, origin: () => config.publicUrl ?? url };
+    const features: Feature[] = [
+      { migrations: [deadlineMigration, rateLimitMigration], deadlines: rateLimitDeadlines },
+      ...createFeatures(platform),
+    ];
+    listeners.push(...features.flatMap((feature) => feature.listeners ?? []));
+    await migrate(
+      database,
+      features.flatMap((feature) => feature.migrations ?? []),
+    );
+    const setupToken = await prepareFirstAdmin(store, config.adminPassword);
+
+    const app = Fastify({ loggerInstance: log as FastifyBaseLogger, forceCloseConnections: true });
+    stops.push(() => app.close());
+    await serveRest(app, features, platform);
+    await serveWebApp(app, config.webDir);
+    const gateways = {
+      '/ws/web': webGateway(features, platform),
+      '/ws/daemon': daemonGateway(features, platform),
+    };
+    stops.push(() => Promise.all(Object.values(gateways).map((gateway) => gateway.close())));
+    serveUpgrades(app.server, gateways, platform);
+    url = `http://${config.host}:${await listen(app, config.host, config.port)}`;
+
+    stops.push(
+      watchDeadlines(store, Object.assign({}, ...features.map((feature) => feature.deadlines)), log),
+    );
+    for (const feature of features) stops.push((await feature.start?.()) ?? (() => {}));
+
+    async function codeForFirstAdmin() {
+      const joined = new Promise<void>((resolve) =>
+        listeners.push({ 'user.joined': async (tx) => tx.afterCommit(resolve) }),
+      );
+      const admins = store.read
+        .selectFrom('users')
+        .select('id')
+        .where('role', '=', 'admin')
+        .where('deactivatedAt', 'is', null)
+        .orderBy('id');
+      if (!(await admins.executeTakeFirst())) await joined;
+      const admin = await admins.executeTakeFirstOrThrow();
+      return (await store.write((tx) => createBindingCode(tx, admin.id))).code;
+    }
+    return {
+      url,
+      setupUrl: setupToken && invitationUrl(platform.origin(), setupToken),
+      codeForFirstAdmin,
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
