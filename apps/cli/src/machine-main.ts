@@ -1,0 +1,5 @@
+// The entry of the one-file daemon that a server hands to its members' machines.
+import { machineCommands } from './commands/machine.ts';
+import { runProgram } from './program.ts';
+
+await runProgram(machineCommands);

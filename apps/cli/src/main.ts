@@ -1,0 +1,5 @@
+import { machineCommands } from './commands/machine.ts';
+import { serverCommands } from './commands/server.ts';
+import { runProgram } from './program.ts';
+
+await runProgram(serverCommands, machineCommands);

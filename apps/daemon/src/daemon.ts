@@ -1,0 +1,88 @@
+import { type FromDaemon, PROTOCOL_VERSION, Problem } from '@gonggong/protocol';
+import { destination, pino } from 'pino';
+import { createProfiles } from './agents/index.ts';
+import type { Feature, Platform } from './feature.ts';
+import { Home } from './home/home.ts';
+import { homeId, lockHome } from './home/lock.ts';
+import { machineInfo, readBinding } from './link/binding.ts';
+import { createDialer } from './link/dialer.ts';
+import { Link } from './link/link.ts';
+import { route } from './link/route.ts';
+import { Spool } from './link/spool.ts';
+import { permissions } from './permissions/index.ts';
+import { Processes } from './processes/processes.ts';
+import { sessions } from './sessions/index.ts';
+import { workspaces } from './workspaces/index.ts';
+
+export interface DaemonConfig {
+  homeDir: string;
+  env: NodeJS.ProcessEnv;
+  version: string;
+  logLevel?: string;
+}
+
+export interface RunningDaemon {
+  /** Resolves at the first `welcome`. */
+  connected: Promise<void>;
+  /** Resolves if the server refuses this daemon for good. */
+  refused: Promise<Problem>;
+  close(): Promise<void>;
+}
+
+/** The daemon's composition root. */
+export async function startDaemon({
+  homeDir,
+  env,
+  version,
+  logLevel = 'warn',
+}: DaemonConfig): Promise<RunningDaemon> {
+  const home = new Home(homeDir);
+  const binding = await readBinding(home);
+  if (!binding)
+    throw new Problem('unauthorized', 'This machine is not bound. Run: gonggong connect <server-url> <code>');
+  const unlock = await lockHome(home);
+  const log = pino({ level: logLevel }, destination(2));
+  const processes = new Processes(homeId(home));
+  await processes.reap();
+
+  const dialer = createDialer(binding);
+  const hello = (): FromDaemon<'hello'> => ({
+    t: 'hello',
+    protocol: PROTOCOL_VERSION,
+    token: binding.token,
+    version,
+    machine: machineInfo(),
+    agents,
+    runs: spool.runIds(),
+  });
+  const link = new Link(dialer, hello, log);
+  const spool = new Spool(home.folder('spool'), (json) => link.sendText(json), log);
+  const platform: Platform = { home, log, dialer, link, spool, processes, env, version };
+
+  const profiles = createProfiles(platform);
+  const agents = await Promise.all([...profiles.values()].map((profile) => profile.describe()));
+  const gate = permissions();
+  const features: Feature[] = [
+    {
+      commands: { 'run.ack': ({ runId, seq }) => spool.acknowledge(runId, seq) },
+      requests: { ping: async () => ({ now: Date.now() }) },
+    },
+    gate,
+    workspaces(platform),
+  ];
+  features.push(sessions({ ...platform, authorize: gate.authorize }, profiles, features));
+
+  link.on('up', () => spool.resend());
+  link.on('message', (message) => route(message, features, platform));
+  link.open();
+  return {
+    connected: new Promise((resolve) => link.once('up', resolve)),
+    refused: new Promise((resolve) => link.once('refused', resolve)),
+    async close() {
+      for (const feature of features.toReversed()) await feature.close?.();
+      link.close();
+      await processes.reap();
+      unlock();
+    },
+  };
+}

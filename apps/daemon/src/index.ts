@@ -1,0 +1,3 @@
+export { type DaemonConfig, type RunningDaemon, startDaemon } from './daemon.ts';
+export { defaultHomeDir, Home } from './home/home.ts';
+export { bindMachine, readBinding } from './link/binding.ts';

@@ -1,0 +1,136 @@
+import {
+  appendFileSync,
+  closeSync,
+  ftruncateSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+} from 'node:fs';
+import { basename, join } from 'node:path';
+import type { RunMessage, Without } from '@gonggong/protocol';
+import type { Logger } from 'pino';
+
+/** With this much of a run unacknowledged, its agent is not read until the server catches up. */
+export const SPOOL_MAX_CHARS = 8 * 1024 * 1024;
+const REMEMBERED_RUNS = 1000;
+
+export type Outgoing = Without<RunMessage, 'runId' | 'seq'>;
+
+/** One run's numbered messages: a file with a line for each, kept until the server has committed the last. */
+export class RunSpool {
+  private readonly file: number;
+  private unacknowledged: { seq: number; json: string }[] = [];
+  private chars = 0;
+  private seq = 0;
+  private ended = false;
+  private waiting: (() => void)[] = [];
+
+  constructor(
+    readonly runId: string,
+    private readonly path: string,
+    private readonly transmit: (json: string) => void,
+    private readonly log: Logger,
+  ) {
+    this.file = openSync(path, 'a', 0o600);
+  }
+
+  /** Takes up what an earlier process left, without the half line that a crash can leave. */
+  recover() {
+    const bytes = readFileSync(this.path);
+    const whole = bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
+    ftruncateSync(this.file, whole.length);
+    for (const json of whole.toString().split('\n').slice(0, -1)) {
+      try {
+        this.keep(JSON.parse(json), json);
+      } catch {
+        this.log.warn({ runId: this.runId }, 'Left out a damaged line of the spool');
+      }
+    }
+    // The disk may have missed messages that the server has, so the end takes a number above any of them.
+    if (!this.ended) this.seq += 1_000_000;
+    this.send({ t: 'run.done', reason: 'daemon_restarted', prompted: false });
+  }
+
+  /** Nothing follows `run.done`. */
+  send(outgoing: Outgoing) {
+    if (this.ended) return;
+    const message = { ...outgoing, runId: this.runId, seq: this.seq + 1 };
+    const json = JSON.stringify(message);
+    this.keep(message, json);
+    try {
+      appendFileSync(this.file, `${json}\n`);
+    } catch (err) {
+      this.log.error({ err }, 'Cannot write the spool; the message is held in memory only');
+    }
+    this.transmit(json);
+  }
+
+  resend() {
+    for (const { json } of this.unacknowledged) this.transmit(json);
+  }
+
+  /** Returns true when the run is over and its file is gone. */
+  acknowledge(seq: number): boolean {
+    this.unacknowledged = this.unacknowledged.filter((message) => message.seq > seq);
+    this.chars = this.unacknowledged.reduce((sum, { json }) => sum + json.length, 0);
+    if (!this.full) for (const wake of this.waiting.splice(0)) wake();
+    if (!this.ended || this.unacknowledged.length > 0) return false;
+    closeSync(this.file);
+    rmSync(this.path, { force: true });
+    return true;
+  }
+
+  get full() {
+    return this.chars >= SPOOL_MAX_CHARS;
+  }
+
+  room(): Promise<void> | undefined {
+    return this.full ? new Promise((wake) => this.waiting.push(wake)) : undefined;
+  }
+
+  private keep({ t, seq }: Pick<RunMessage, 't' | 'seq'>, json: string) {
+    this.seq = seq;
+    this.ended = t === 'run.done';
+    this.unacknowledged.push({ seq, json });
+    this.chars += json.length;
+  }
+}
+
+/** Every run that this machine has accepted and the server has not yet seen the end of. */
+export class Spool {
+  private readonly runs = new Map<string, RunSpool>();
+  private readonly finished = new Set<string>();
+
+  constructor(
+    private readonly dir: string,
+    private readonly transmit: (json: string) => void,
+    private readonly log: Logger,
+  ) {
+    for (const name of readdirSync(dir)) {
+      if (name.endsWith('.jsonl')) this.accept(basename(name, '.jsonl'))?.recover();
+    }
+  }
+
+  runIds = () => [...this.runs.keys()];
+
+  /** Records a run before anything is done for it. Undefined if it was accepted before: a run starts once. */
+  accept(runId: string): RunSpool | undefined {
+    if (this.runs.has(runId) || this.finished.has(runId)) return undefined;
+    const run = new RunSpool(runId, join(this.dir, `${runId}.jsonl`), this.transmit, this.log);
+    this.runs.set(runId, run);
+    return run;
+  }
+
+  acknowledge(runId: string, seq: number) {
+    if (!this.runs.get(runId)?.acknowledge(seq)) return;
+    this.runs.delete(runId);
+    this.finished.add(runId);
+    const [oldest = ''] = this.finished;
+    if (this.finished.size > REMEMBERED_RUNS) this.finished.delete(oldest);
+  }
+
+  resend() {
+    for (const run of this.runs.values()) run.resend();
+  }
+}

@@ -1,0 +1,99 @@
+import {
+  clip,
+  type NoticeCode,
+  pushStep,
+  RUN_OUTPUT_MAX_CHARS,
+  type RunEvent,
+  STEP_MAX_CHARS,
+  type Step,
+  type TextStep,
+  type ToolCall,
+} from '@gonggong/protocol';
+
+/** What arrives within this time of the last send is merged. The first piece is never held. */
+const COALESCE_MS = 15;
+const PIECE_MAX_CHARS = 64 * 1024;
+
+/** Turns an agent's output into numbered steps, within the limits on their size. */
+export class Transcript {
+  private steps = 0;
+  private chars = 0;
+  private cut = false;
+  private open?: { kind: TextStep['kind']; step: number; length: number; messageId?: string };
+  /** A chunk can end in the middle of a surrogate pair. */
+  private halfPair = '';
+  private readonly toolSteps = new Map<string, number>();
+  private readonly pending: Step[] = [];
+  private timer?: NodeJS.Timeout;
+  /** Whether there is text after the last tool call. */
+  hasReply = false;
+
+  constructor(private readonly emit: (event: RunEvent) => void) {}
+
+  text(kind: TextStep['kind'], chunk: string, messageId?: string) {
+    const continues = this.open?.kind === kind && this.open.messageId === messageId;
+    const joined = (continues ? this.halfPair : '') + chunk;
+    this.halfPair = /[\uD800-\uDBFF]$/.test(joined.slice(-1)) ? joined.slice(-1) : '';
+    let rest = joined.slice(0, joined.length - this.halfPair.length);
+    if (!this.open || !continues) this.open = { kind, step: -1, length: 0, messageId };
+    const { open } = this;
+    while (rest) {
+      const room = Math.min(PIECE_MAX_CHARS, STEP_MAX_CHARS - open.length, RUN_OUTPUT_MAX_CHARS - this.chars);
+      const text = clip(rest, Math.max(0, room));
+      if (!text) return this.reportCut();
+      if (open.step < 0) open.step = this.steps++;
+      this.add({ kind, step: open.step, offset: open.length, text }, text.length);
+      if (kind === 'text' && text.trim()) this.hasReply = true;
+      open.length += text.length;
+      rest = rest.slice(text.length);
+    }
+  }
+
+  /** Shows a tool call, or its new state. */
+  tool(id: string, tool: ToolCall) {
+    let step = this.toolSteps.get(id);
+    if (step === undefined) {
+      step = this.steps++;
+      this.toolSteps.set(id, step);
+      this.open = undefined;
+      this.hasReply = false;
+    }
+    const size = JSON.stringify(tool).length;
+    // Half of the budget is kept for text, so that noisy tools cannot crowd out the reply.
+    if (this.chars + size <= RUN_OUTPUT_MAX_CHARS / 2) return this.add({ kind: 'tool', step, tool }, size);
+    this.add({ kind: 'tool', step, tool: { ...tool, output: undefined, diffs: undefined } }, 0);
+    this.reportCut();
+  }
+
+  /** Returns a way to change the notice's detail, for progress. */
+  notice(code: NoticeCode, detail?: string) {
+    const step = this.steps++;
+    this.open = undefined;
+    const show = (text?: string) =>
+      this.add({ kind: 'notice', step, code, detail: text && clip(text, 2000) }, 0);
+    show(detail);
+    return show;
+  }
+
+  flush() {
+    for (const step of this.pending.splice(0)) this.emit(step);
+  }
+
+  private reportCut() {
+    if (this.cut) return;
+    this.cut = true;
+    this.add({ kind: 'notice', step: this.steps++, code: 'output_cut' }, 0);
+  }
+
+  private add(step: Step, size: number) {
+    this.chars += size;
+    pushStep(this.pending, step);
+    if (!this.timer || size >= PIECE_MAX_CHARS / 2) this.sendPending();
+  }
+
+  private sendPending() {
+    clearTimeout(this.timer);
+    this.timer = this.pending.length > 0 ? setTimeout(() => this.sendPending(), COALESCE_MS) : undefined;
+    this.flush();
+  }
+}

@@ -1,0 +1,4 @@
+export * from './client.ts';
+export * from './processes.ts';
+export * from './team.ts';
+export * from './wait.ts';

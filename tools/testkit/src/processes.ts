@@ -1,0 +1,70 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { until } from './wait.ts';
+
+export const ROOT = join(import.meta.dirname, '../../..');
+export const CLI = join(ROOT, 'dist/gonggong.js');
+export const MOCK_AGENT = `"${process.execPath}" "${join(ROOT, 'tools/mock-agent/agent.js')}"`;
+
+export type Env = Record<string, string | undefined>;
+
+/** An environment built from nothing, so that no setting or key of this machine reaches a process under test. */
+export const bareEnv = (home: string): Env => ({
+  HOME: home,
+  PATH: [dirname(process.execPath), '/usr/local/bin', '/usr/bin', '/bin'].join(':'),
+  LANG: 'C.UTF-8',
+});
+
+export function startProcess(program: string, args: string[], env: Env, cwd?: string) {
+  const child = spawn(program, args, { env, cwd, stdio: ['ignore', 'pipe', 'pipe'] });
+  const seen = { stdout: '', stderr: '', ended: false };
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name].setEncoding('utf8').on('data', (text: string) => {
+      seen[name] += text;
+      if (process.env.GONGGONG_TEST_ECHO) process.stderr.write(text);
+    });
+  }
+  const exited = once(child, 'close').then(([code]) => {
+    seen.ended = true;
+    return { code: code as number | null, stdout: seen.stdout, stderr: seen.stderr };
+  });
+  const output = () => seen.stdout + seen.stderr;
+  return {
+    pid: child.pid ?? 0,
+    exited,
+    output,
+    /** The first match in what it prints. */
+    printed: (pattern: RegExp) =>
+      until(
+        () => {
+          const match = pattern.exec(output());
+          if (!match && seen.ended) throw new Error(`It ended without printing ${pattern}:\n${output()}`);
+          return match;
+        },
+        `${args.join(' ')} to print ${pattern}`,
+      ),
+    signal: (signal: NodeJS.Signals) => void child.kill(signal),
+    async kill(signal: NodeJS.Signals = 'SIGTERM') {
+      child.kill(signal);
+      child.kill('SIGCONT');
+      const force = setTimeout(() => child.kill('SIGKILL'), 15_000);
+      return exited.finally(() => clearTimeout(force));
+    },
+  };
+}
+export type TestProcess = ReturnType<typeof startProcess>;
+
+export const gonggong = (args: string[], env: Env, cwd?: string) =>
+  startProcess(process.execPath, [CLI, ...args], env, cwd);
+
+export function isAlive(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    // In a container, nothing may collect an orphan that has ended.
+    return process.platform !== 'linux' || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  } catch {
+    return false;
+  }
+}

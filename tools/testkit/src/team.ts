@@ -1,0 +1,123 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Input } from '@gonggong/protocol';
+import { Client } from './client.ts';
+import { bareEnv, type Env, gonggong, MOCK_AGENT, type TestProcess } from './processes.ts';
+
+export const PASSWORD = 'correct horse battery';
+
+export interface TeamOptions {
+  /** For the server. */
+  env?: Env;
+  args?: string[];
+}
+
+/** A bound machine, with a real daemon process. */
+export class TestMachine {
+  id = '';
+  daemon!: TestProcess;
+  readonly home: string;
+  readonly env: Env;
+
+  /** `dir` is its user's HOME. The mock agent stands in for every agent unless `env` unsets the override. */
+  constructor(
+    readonly dir: string,
+    env: Env,
+  ) {
+    this.home = join(dir, 'gonggong');
+    this.env = { ...bareEnv(dir), GONGGONG_HOME: this.home, GONGGONG_ADAPTER_CMD: MOCK_AGENT, ...env };
+  }
+
+  async start(args = ['daemon']) {
+    this.daemon = gonggong(args, this.env);
+    await this.daemon.printed(/is online/);
+  }
+
+  cli(...args: string[]) {
+    return gonggong(args, this.env).exited;
+  }
+}
+
+/** A real server process on a fresh data folder, with its admin signed in. */
+export class Team {
+  readonly dir = realpathSync(mkdtempSync(join(tmpdir(), 'gonggong-')));
+  readonly dataDir = join(this.dir, 'data');
+  readonly machines: TestMachine[] = [];
+  url = '';
+  server!: TestProcess;
+  admin!: Client;
+  private serial = 0;
+
+  private constructor(private readonly options: TeamOptions) {}
+
+  static async start(options: TeamOptions = {}) {
+    const team = new Team(options);
+    try {
+      await team.startServer();
+      team.admin = await new Client(team.url).login('admin', PASSWORD);
+      return team;
+    } catch (error) {
+      await team.stop();
+      throw error;
+    }
+  }
+
+  /** Again after a kill, it listens on the same port. */
+  async startServer() {
+    const port = this.url ? new URL(this.url).port : '0';
+    const env = { ...bareEnv(this.dir), GONGGONG_ADMIN_PASSWORD: PASSWORD, ...this.options.env };
+    this.server = gonggong(
+      ['server', '--port', port, '--data', this.dataDir, ...(this.options.args ?? [])],
+      env,
+    );
+    [, this.url = ''] = await this.server.printed(/listening on (\S+)\n/);
+  }
+
+  /** A new, empty folder. */
+  folder(name = 'folder') {
+    const path = join(this.dir, `${name}-${++this.serial}`);
+    mkdirSync(path);
+    return path;
+  }
+
+  async addUser(displayName: string) {
+    const username = `${displayName.toLowerCase().replace(/\W/g, '')}${++this.serial}`;
+    await this.admin.api('POST /api/users', { username, displayName, password: PASSWORD });
+    return new Client(this.url).login(username, PASSWORD);
+  }
+
+  async addMachine(owner = this.admin, env: Env = {}, url = this.url) {
+    const machine = new TestMachine(this.folder('machine'), env);
+    this.machines.push(machine);
+    const { code } = await owner.api('POST /api/machines/codes');
+    await machine.start(['connect', url, code, '--run']);
+    machine.id = (await owner.api('GET /api/machines')).items.at(-1)?.id ?? '';
+    return machine;
+  }
+
+  /** A new Bot, named `Bot` unless `bot` says otherwise, in a new group. */
+  async addBot(
+    machine: TestMachine,
+    {
+      owner = this.admin,
+      members = [],
+      ...bot
+    }: Partial<Input<'POST /api/bots'>> & { owner?: Client; members?: Client[] } = {},
+  ) {
+    const { id: botId } = await owner.api('POST /api/bots', {
+      name: 'Bot',
+      agent: 'claude',
+      machineId: machine.id,
+      ...bot,
+    });
+    const memberIds = members.map(({ id }) => id);
+    const { id: groupId } = await owner.api('POST /api/groups', { name: 'Team', botIds: [botId], memberIds });
+    return { botId, groupId };
+  }
+
+  async stop() {
+    await Promise.all([...this.machines.map(({ daemon }) => daemon?.kill()), this.server?.kill()]);
+    rmSync(this.dir, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

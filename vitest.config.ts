@@ -1,0 +1,22 @@
+import { defineConfig } from 'vitest/config';
+
+const suite = (name: string, include: string[], testTimeout: number) => ({
+  test: { name, include, testTimeout, hookTimeout: testTimeout, expect: { poll: { timeout: 45_000 } } },
+});
+
+export default defineConfig({
+  test: {
+    globalSetup: 'tools/testkit/src/build-first.ts',
+    // Most tests wait on other processes, so a worker for each core leaves none idle.
+    maxWorkers: '100%',
+    projects: [
+      suite(
+        'unit',
+        ['{apps,packages,tools}/*/{src,test}/**/*.test.{ts,tsx}', 'e2e/core/**/*.test.ts'],
+        90_000,
+      ),
+      suite('agents', ['e2e/agents/**/*.test.ts'], 300_000),
+      suite('package', ['e2e/package/**/*.test.ts'], 600_000),
+    ],
+  },
+});
