@@ -1,4 +1,5 @@
 export * from './client.ts';
 export * from './processes.ts';
+export * from './proxy.ts';
 export * from './team.ts';
 export * from './wait.ts';
