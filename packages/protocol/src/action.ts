@@ -6,7 +6,15 @@ export type FileDiff = z.infer<typeof FileDiff>;
 
 /** Something that an agent wants to do, in terms that are the same for every agent. */
 export const Action = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('read'), paths: z.array(z.string()) }),
+  z.object({
+    kind: z.literal('read'),
+    /** A folder stands for everything in it. */
+    paths: z.array(z.string()),
+    /** Only the names of files are read. */
+    namesOnly: z.boolean().optional(),
+    /** A search by ripgrep, which skips what git ignores unless one of these globs names it. */
+    searchGlobs: z.array(z.string()).optional(),
+  }),
   z.object({ kind: z.literal('edit'), paths: z.array(z.string()), diffs: z.array(FileDiff) }),
   z.object({
     kind: z.literal('command'),
@@ -16,6 +24,8 @@ export const Action = z.discriminatedUnion('kind', [
   }),
   z.object({ kind: z.literal('fetch'), url: z.string() }),
   z.object({ kind: z.literal('mcp'), server: z.string(), tool: z.string(), input: z.string() }),
+  /** Showing the group a port of this machine that the Bot's own processes do not hold. */
+  z.object({ kind: z.literal('port'), port: z.number().int() }),
   z.object({ kind: z.literal('other'), title: z.string(), input: z.string() }),
 ]);
 export type Action = z.infer<typeof Action>;
@@ -33,6 +43,8 @@ export const PolicyReason = z.enum([
   'daemon_files',
   'network',
   'other_tool',
+  'foreign_port',
+  'too_large',
 ]);
 export type PolicyReason = z.infer<typeof PolicyReason>;
 

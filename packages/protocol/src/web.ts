@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { accountEndpoints } from './web/accounts.ts';
 import { approvalEndpoints } from './web/approvals.ts';
+import { auditEndpoints } from './web/audit.ts';
 import { botEndpoints } from './web/bots.ts';
 import { groupEndpoints } from './web/groups.ts';
 import { machineEndpoints } from './web/machines.ts';
@@ -10,6 +11,7 @@ import { syncEndpoints } from './web/sync.ts';
 
 export * from './web/accounts.ts';
 export * from './web/approvals.ts';
+export * from './web/audit.ts';
 export * from './web/bots.ts';
 export * from './web/endpoint.ts';
 export * from './web/events.ts';
@@ -22,6 +24,7 @@ export * from './web/runs.ts';
 export const ENDPOINTS = {
   ...accountEndpoints,
   ...approvalEndpoints,
+  ...auditEndpoints,
   ...botEndpoints,
   ...groupEndpoints,
   ...machineEndpoints,

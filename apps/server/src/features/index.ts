@@ -1,6 +1,7 @@
 import type { Feature, Platform } from '../platform/feature.ts';
 import { accounts } from './accounts/index.ts';
 import { approvals } from './approvals/index.ts';
+import { auditLog } from './audit/index.ts';
 import { bots } from './bots/index.ts';
 import { chat } from './chat/index.ts';
 import { groups } from './groups/index.ts';
@@ -13,6 +14,7 @@ import { settings } from './settings/index.ts';
 export function createFeatures(platform: Platform): Feature[] {
   const features = [
     settings(),
+    auditLog(platform),
     accounts(platform),
     machines(platform),
     bots(platform),

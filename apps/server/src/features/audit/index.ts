@@ -1,0 +1,51 @@
+import type { Feature, Platform } from '../../platform/feature.ts';
+import { audit, readAudit } from './audit.ts';
+import { migrations } from './tables.ts';
+
+const PERMISSION_SETTINGS = [
+  'tier',
+  'commandApproval',
+  'allowlist',
+  'triggerScope',
+  'triggerUserIds',
+  'delegateIds',
+] as const;
+
+export function auditLog({ store }: Pick<Platform, 'store'>): Feature {
+  return {
+    migrations,
+    routes: { 'GET /api/audit': ({ input }) => readAudit(store.read, input) },
+    listeners: {
+      'run.stopped': (tx, { run: { id, groupId, botId }, userId }) =>
+        audit(tx, { action: 'run.stopped', actorId: userId, groupId, botId, runId: id }),
+      async 'run.ended'(tx, { id, groupId, botId, requesterId, status, end }) {
+        if (status !== 'forbidden') return;
+        const where = { groupId, botId, runId: id };
+        await audit(tx, { action: 'run.refused', actorId: requesterId, ...where, summary: end?.reason });
+      },
+      async 'bot.updated'(tx, { bot, before }) {
+        for (const setting of PERMISSION_SETTINGS) {
+          if (JSON.stringify(bot[setting]) === JSON.stringify(before[setting])) continue;
+          await audit(tx, {
+            action: setting === 'tier' ? 'tier.changed' : 'permissions.changed',
+            actorId: bot.ownerId,
+            botId: bot.id,
+            summary: bot.name,
+            detail: { setting, from: before[setting], to: bot[setting] },
+          });
+        }
+      },
+      async 'seat.configured'(tx, { seat, before, bot }) {
+        if (seat.tier === before.tier) return;
+        await audit(tx, {
+          action: 'tier.changed',
+          actorId: bot.ownerId,
+          groupId: seat.groupId,
+          botId: bot.id,
+          summary: bot.name,
+          detail: { setting: 'tier', from: before.tier, to: seat.tier },
+        });
+      },
+    },
+  };
+}

@@ -1,0 +1,33 @@
+import type { AuditEntry } from '@gonggong/protocol';
+import { type Migration, primary, required } from '../../platform/db/database.ts';
+
+declare module '../../platform/db/database.ts' {
+  interface Tables {
+    /** `searchText` is the entry in folded form, since SQLite and PostgreSQL fold case differently. */
+    audit: Omit<AuditEntry, 'detail'> & { detail: string; searchText: string };
+  }
+}
+
+export const migrations: Migration[] = [
+  {
+    name: 'audit-1',
+    async up({ schema }) {
+      await schema
+        .createTable('audit')
+        .addColumn('id', 'text', primary)
+        .addColumn('at', 'bigint', required)
+        .addColumn('action', 'text', required)
+        .addColumn('actorId', 'text')
+        .addColumn('groupId', 'text')
+        .addColumn('botId', 'text')
+        .addColumn('runId', 'text')
+        .addColumn('summary', 'text', required)
+        .addColumn('detail', 'text', required)
+        .addColumn('searchText', 'text', required)
+        .execute();
+      for (const column of ['actorId', 'groupId', 'botId']) {
+        await schema.createIndex(`audit_by_${column}`).on('audit').columns([column, 'id']).execute();
+      }
+    },
+  },
+];
