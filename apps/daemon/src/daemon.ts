@@ -9,6 +9,7 @@ import { createDialer } from './link/dialer.ts';
 import { Link } from './link/link.ts';
 import { route } from './link/route.ts';
 import { Spool } from './link/spool.ts';
+import { mcp } from './mcp/index.ts';
 import { permissions } from './permissions/index.ts';
 import { Processes } from './processes/processes.ts';
 import { sessions } from './sessions/index.ts';
@@ -70,6 +71,7 @@ export async function startDaemon({
     gate,
     workspaces(platform),
   ];
+  features.push(mcp(platform, features));
   features.push(sessions({ ...platform, authorize: gate.authorize }, profiles, features));
 
   link.on('up', () => spool.resend());

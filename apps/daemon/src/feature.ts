@@ -1,4 +1,12 @@
-import type { DaemonCommand, DaemonRequest, ResultOf, RunResult, ToDaemon } from '@gonggong/protocol';
+import type {
+  DaemonCommand,
+  DaemonRequest,
+  ResultOf,
+  RunResult,
+  ToDaemon,
+  ToolInput,
+  ToolName,
+} from '@gonggong/protocol';
 import type { Logger } from 'pino';
 import type { Home } from './home/home.ts';
 import type { Dialer } from './link/dialer.ts';
@@ -20,12 +28,27 @@ export interface Platform {
   version: string;
 }
 
+/** One call of a built-in MCP tool. */
+export interface ToolUse<N extends ToolName> {
+  input: ToolInput<N>;
+  turn: Turn;
+  /** Aborted when the agent gives up on the call, or the turn ends. */
+  signal: AbortSignal;
+  /** For a server tool: has the server answer, with this input or another. */
+  forward(input?: ToolInput<N>): Promise<string>;
+}
+
 /** Everything that a feature plugs into the daemon. */
 export interface Feature {
   /** A command can arrive more than once. `welcome` is the moment to repeat reports. */
   commands?: { [T in DaemonCommand['t']]?: (command: ToDaemon<T>) => unknown };
   /** A thrown `Problem` reaches whoever asked. */
   requests?: { [T in DaemonRequest['t']]?: (request: ToDaemon<T>) => Promise<ResultOf<T>> };
+  /**
+   * Built-in MCP tools. The text returned, or the message of what is thrown, goes to the agent.
+   * A server tool is forwarded as it is, unless a feature wraps it here.
+   */
+  tools?: { [N in ToolName]?: (use: ToolUse<N>) => Promise<string> };
   /** Before the agent is prompted, in feature order. It may set `turn.launch`, or throw a `TurnFailure`. */
   prepareTurn?(turn: Turn): Promise<void> | void;
   /** After the agent has stopped and before `run.done`, in reverse order, however the turn went. */

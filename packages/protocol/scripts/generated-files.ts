@@ -1,5 +1,12 @@
 import { z } from 'zod';
-import { DaemonToServer, PROTOCOL_VERSION, ServerToDaemon } from '../src/index.ts';
+import {
+  DAEMON_TOOLS,
+  DaemonToServer,
+  describeTools,
+  PROTOCOL_VERSION,
+  SERVER_TOOLS,
+  ServerToDaemon,
+} from '../src/index.ts';
 
 const schemaOf = (type: z.ZodType) => z.toJSONSchema(type, { io: 'input' });
 
@@ -7,4 +14,6 @@ const schemaOf = (type: z.ZodType) => z.toJSONSchema(type, { io: 'input' });
 export const generatedFiles = () => ({
   [`daemon-to-server.v${PROTOCOL_VERSION}.schema.json`]: schemaOf(DaemonToServer),
   [`server-to-daemon.v${PROTOCOL_VERSION}.schema.json`]: schemaOf(ServerToDaemon),
+  'gonggong-tools.json': describeTools(SERVER_TOOLS),
+  'gonggong-daemon-tools.json': describeTools(DAEMON_TOOLS),
 });

@@ -7,6 +7,9 @@ export const PAGE_MAX_ITEMS = 200;
 export const ATTACHMENT_MAX_BYTES = 50 * 1024 * 1024;
 export const ATTACHMENTS_PER_MESSAGE = 10;
 export const QUESTIONS_PER_CARD = 4;
+export const OPTIONS_PER_QUESTION = 20;
+export const ANSWER_MAX_CHARS = 6000;
+export const SEARCH_QUERY_MAX_CHARS = 200;
 
 /** A tool's output keeps this much of its start and of its end. */
 export const TOOL_OUTPUT_EDGE_CHARS = 128 * 1024;

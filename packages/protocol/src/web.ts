@@ -8,6 +8,7 @@ import { machineEndpoints } from './web/machines.ts';
 import { messageEndpoints } from './web/messages.ts';
 import { runEndpoints } from './web/runs.ts';
 import { syncEndpoints } from './web/sync.ts';
+import { toolEndpoints } from './web/tools.ts';
 
 export * from './web/accounts.ts';
 export * from './web/approvals.ts';
@@ -31,6 +32,7 @@ export const ENDPOINTS = {
   ...messageEndpoints,
   ...runEndpoints,
   ...syncEndpoints,
+  ...toolEndpoints,
 };
 
 export type Route = keyof typeof ENDPOINTS;

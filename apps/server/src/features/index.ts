@@ -9,6 +9,7 @@ import { machines } from './machines/index.ts';
 import { messages } from './messages/index.ts';
 import { runs } from './runs/index.ts';
 import { settings } from './settings/index.ts';
+import { tools } from './tools/index.ts';
 
 /** Every feature, lower ones first. Migrations and listeners run in this order. */
 export function createFeatures(platform: Platform): Feature[] {
@@ -23,5 +24,5 @@ export function createFeatures(platform: Platform): Feature[] {
     runs(platform),
     approvals(platform),
   ];
-  return [...features, chat(platform, features)];
+  return [...features, tools(platform, features), chat(platform, features)];
 }

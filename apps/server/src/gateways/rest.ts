@@ -1,7 +1,14 @@
 import fastifyCookie from '@fastify/cookie';
-import { ENDPOINTS, type Endpoint, ERROR_STATUS, InGroup, Problem, parseJson } from '@gonggong/protocol';
+import {
+  ENDPOINTS,
+  type Endpoint,
+  ERROR_STATUS,
+  InGroup,
+  Problem,
+  parseInput,
+  parseJson,
+} from '@gonggong/protocol';
 import type { FastifyError, FastifyInstance, FastifyRequest } from 'fastify';
-import type { z } from 'zod';
 import { requireUser, SESSION_COOKIE } from '../features/accounts/sessions.ts';
 import { requireGroupAdmin, requireMember } from '../features/groups/members.ts';
 import { requireMachine } from '../features/machines/machines.ts';
@@ -10,23 +17,14 @@ import type { Feature, Platform } from '../platform/feature.ts';
 import { openApiDocument } from '../platform/http/openapi.ts';
 import { requireSameOrigin } from '../platform/http/origin.ts';
 
-function parse<T extends z.ZodType>(schema: T, value: unknown): z.output<T> {
-  const { data, error } = schema.safeParse(value);
-  if (!error) return data;
-  const causes = error.issues
-    .slice(0, 5)
-    .map(({ path, message }) => `${path.join('.') || 'input'}: ${message}`);
-  throw new Problem('invalid_input', causes.join('; '));
-}
-
 async function admit(db: Db, { access }: Endpoint, request: FastifyRequest, fields: unknown) {
   if (access === 'public') return {};
   if (access === 'machine') return { machine: await requireMachine(db, request.raw) };
   const user = await requireUser(db, request.raw);
   if (access === 'admin' && user.role !== 'admin')
     throw new Problem('forbidden', 'Only an admin can do this');
-  if (access === 'member') await requireMember(db, parse(InGroup, fields).groupId, user.id);
-  if (access === 'groupAdmin') await requireGroupAdmin(db, parse(InGroup, fields).groupId, user.id);
+  if (access === 'member') await requireMember(db, parseInput(InGroup, fields).groupId, user.id);
+  if (access === 'groupAdmin') await requireGroupAdmin(db, parseInput(InGroup, fields).groupId, user.id);
   return { user };
 }
 
@@ -84,7 +82,7 @@ export async function serveRest(
         const fromUrl = parseJson(JSON.stringify(Object.assign({}, request.query, request.params)));
         const fields = { ...(request.body as object), ...(fromUrl as object) };
         const caller = await admit(store.read, endpoint, request, fields);
-        return handle({ ...caller, input: parse(endpoint.input, fields), request, reply });
+        return handle({ ...caller, input: parseInput(endpoint.input, fields), request, reply });
       },
     });
   }

@@ -8,7 +8,10 @@ import type {
   Output,
   ParsedInput,
   Route,
+  Run,
   RunMessage,
+  ServerToolName,
+  ToolInput,
   User,
   WebSignal,
 } from '@gonggong/protocol';
@@ -71,12 +74,19 @@ export interface MachineState {
   greeting: boolean;
 }
 
+/** The text that a handler returns, or the message of a `Problem` that it throws, goes to the agent. */
+export type ToolHandlers = {
+  [N in ServerToolName]?: (call: { input: ToolInput<N>; run: Run & RunRef }) => Promise<string>;
+};
+
 export type UpgradeHandler = (request: IncomingMessage, socket: Duplex, head: Buffer) => Promise<void> | void;
 
 /** Everything that a feature plugs into the server. */
 export interface Feature {
   migrations?: Migration[];
   routes?: RouteHandlers;
+  /** Built-in MCP tools. `run` is in progress, and a tool sees only its group. */
+  tools?: ToolHandlers;
   listeners?: Listeners;
   deadlines?: DeadlineHandlers;
   /** Up to `limit` of the group's rows whose revision is above `since`, as events. */

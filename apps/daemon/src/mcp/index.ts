@@ -1,0 +1,87 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Feature, Platform } from '../feature.ts';
+import type { Turn } from '../sessions/turn.ts';
+import { toolCaller } from './calls.ts';
+import type { Caller } from './endpoint.ts';
+
+interface Session extends Caller {
+  path: string;
+  epoch: number;
+  turn?: Turn;
+}
+
+/** A web page can reach a loopback port too, but only under its own Host or with its own Origin. */
+function isLocalClient({ headers: { host, origin }, socket }: IncomingMessage) {
+  const own = [`127.0.0.1:${socket.localPort}`, `localhost:${socket.localPort}`];
+  return (
+    own.includes(host ?? '') && (origin === undefined || own.some((name) => origin === `http://${name}`))
+  );
+}
+
+/**
+ * The built-in `gonggong` MCP server. It listens on loopback from the first turn on, and gives each
+ * ACP session a secret URL that stays the same between turns and works only during them.
+ */
+export function mcp(
+  { dialer, log, version }: Pick<Platform, 'dialer' | 'log' | 'version'>,
+  features: Feature[],
+): Feature {
+  const callTool = toolCaller(features, dialer);
+  const bySeat = new Map<string, Session>();
+  const byPath = new Map<string, Session>();
+
+  async function handle(request: IncomingMessage, response: ServerResponse) {
+    if (!isLocalClient(request)) return response.writeHead(403).end();
+    const session = byPath.get(request.url ?? '');
+    if (!session) return response.writeHead(404).end();
+    if (request.method !== 'POST') return response.writeHead(405, { allow: 'POST' }).end();
+    const { serve } = await import('./endpoint.ts');
+    return serve(request, response, session, version);
+  }
+
+  const server = createServer((request, response) =>
+    handle(request, response).catch((err) => {
+      log.error({ err }, 'An MCP request failed');
+      response.destroy();
+    }),
+  );
+  // A client may reuse a connection at the very moment that a timeout would close it.
+  server.keepAliveTimeout = 0;
+  let listening: Promise<unknown> | undefined;
+
+  function sessionOf({ seat, start }: Turn): Session {
+    const known = bySeat.get(seat);
+    if (known?.epoch === start.session.epoch) return known;
+    if (known) byPath.delete(known.path);
+    const session: Session = {
+      path: `/mcp/${randomBytes(24).toString('base64url')}`,
+      epoch: start.session.epoch,
+      calls: new Map(),
+      call: (name, args, signal) => callTool(session.turn, name, args, signal),
+    };
+    bySeat.set(seat, session);
+    byPath.set(session.path, session);
+    return session;
+  }
+
+  return {
+    async prepareTurn(turn) {
+      listening ??= once(server.listen(0, '127.0.0.1'), 'listening');
+      await listening;
+      const session = sessionOf(turn);
+      session.turn = turn;
+      turn.launch.mcpUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}${session.path}`;
+    },
+    finishTurn(turn) {
+      const session = bySeat.get(turn.seat);
+      if (session) session.turn = undefined;
+    },
+    close() {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}

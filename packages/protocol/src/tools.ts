@@ -1,0 +1,209 @@
+import { z } from 'zod';
+import { Id } from './common.ts';
+import { PAGE_MAX_ITEMS, QUESTIONS_PER_CARD } from './limits.ts';
+import { Question } from './questions.ts';
+
+/** The tools of the built-in MCP server. Descriptions are written for the model that calls them. */
+
+/** The built-in server's name, which no other MCP server may take. */
+export const MCP_SERVER_NAME = 'gonggong';
+export const TOOL_RESULT_MAX_CHARS = 32_000;
+
+interface Tool {
+  description: string;
+  input: z.ZodType;
+  /** It changes nothing. */
+  readOnly?: true;
+  /** What to do when a result was too long. */
+  paging?: string;
+}
+
+const line = (max: number) => z.string().trim().min(1).max(max);
+const limit = (fallback: number) => z.number().int().min(1).max(PAGE_MAX_ITEMS).default(fallback);
+const offset = z.number().int().nonnegative().default(0).describe('Skip this many characters, to read on');
+const title = line(200).describe('Shown on the card');
+const port = z.number().int().min(1).max(65_535);
+const urlPath = z.string().trim().max(2000).optional().describe('The page to open first, such as /login');
+const dir = line(1000).describe('A folder of the workspace');
+const service = z
+  .string()
+  .trim()
+  .regex(/^[\p{L}\p{N}_][\p{L}\p{N}_.:-]{0,63}$/u, 'Use up to 64 letters, digits and _ . : -')
+  .describe("The service's name");
+const moment = z
+  .string()
+  .trim()
+  .refine((text) => /^\d{4}-\d\d-\d\d/.test(text) && !Number.isNaN(Date.parse(text)), 'Use ISO 8601');
+
+const messageFilters = {
+  author: line(200).optional().describe("A person's or a Bot's name"),
+  since: moment.optional().describe('An ISO 8601 date or time; UTC unless it has an offset'),
+  until: moment.optional().describe('Like since; a date includes that whole day'),
+};
+
+const atMostOne = (...values: unknown[]) => values.filter((value) => value !== undefined).length <= 1;
+
+/** The daemon turns it into a question card, and waits. */
+export const ASK_TOOLS = {
+  ask_group_members: {
+    description:
+      'Ask the people in this group and wait for their answer. Use it for a decision that is theirs to make, ' +
+      'and put related questions in one call. They can always answer in their own words. ' +
+      'The call blocks until someone answers or the card times out, which can take many minutes: keep waiting.',
+    input: z.object({ questions: z.array(Question).min(1).max(QUESTIONS_PER_CARD) }),
+  },
+} satisfies Record<string, Tool>;
+
+/** The daemon forwards these, and the server takes the group and the Bot from the run. */
+export const SERVER_TOOLS = {
+  list_messages: {
+    description:
+      "Read this group's messages, oldest first: the latest, or those before, after or around one.",
+    readOnly: true,
+    input: z
+      .object({
+        before: Id.optional().describe('A message id'),
+        after: Id.optional().describe('A message id'),
+        around: Id.optional().describe('A message id; with limit 1, that message in full'),
+        thread: Id.optional().describe("Only this message's thread"),
+        limit: limit(30),
+        offset,
+        ...messageFilters,
+      })
+      .refine(({ before, after, around }) => atMostOne(before, after, around), {
+        error: 'Give at most one of before, after and around',
+      }),
+  },
+  search_messages: {
+    description:
+      "Find this group's messages that hold every word of the query, newest first. " +
+      'Ignores case and accents, and matches inside identifiers, paths, Chinese and Japanese. No operators.',
+    readOnly: true,
+    input: z.object({
+      query: line(200),
+      before: Id.optional().describe('A message id, for the next page'),
+      limit: limit(20),
+      ...messageFilters,
+    }),
+  },
+  get_group_info: {
+    description: "This group's name, notice, repository, members, and Bots with their presence.",
+    readOnly: true,
+    input: z.object({}),
+  },
+  get_run: {
+    description: 'What a Bot did in one run of this group: request, status, tool calls, reply and changes.',
+    readOnly: true,
+    input: z
+      .object({
+        run: Id.optional().describe('A run id'),
+        message: Id.optional().describe('The id of the message that asked for the run, or of its reply'),
+        include_patch: z.boolean().default(false).describe('Add the diff of its changes'),
+        offset,
+      })
+      .refine(({ run, message }) => !run !== !message, 'Give either run or message'),
+  },
+  list_questions: {
+    description: 'The questions that Bots asked in this group, with their answers, newest first.',
+    readOnly: true,
+    input: z.object({ limit: limit(10), before: Id.optional().describe('A card id, for the next page') }),
+  },
+  fetch_attachments: {
+    description: "Save a message's attachments into the workspace, out of git's view, and get their paths.",
+    input: z.object({ message: Id.describe('A message id') }),
+  },
+  preview_expose: {
+    description:
+      'Post a card from which the group can open a web server that listens on this machine. ' +
+      'Start the server with service_start, so that it outlives your turn.',
+    input: z
+      .object({ port: port.optional(), service: service.optional(), title, path: urlPath })
+      .refine((input) => input.port !== undefined || input.service !== undefined, 'Give port or service'),
+  },
+  preview_gui: {
+    description: "Post a card from which the group can watch a service's window live.",
+    input: z.object({ service, title }),
+  },
+  preview_close: {
+    description: 'Close one of your previews.',
+    input: z.object({ preview: Id.describe('The id that opening it gave') }),
+  },
+  hand_off: {
+    description:
+      'Give a task to another Bot of this group. It starts once your turn has completed, so do not wait for it. ' +
+      'It works on another machine and cannot see your files. Writing @Name in your reply starts nothing.',
+    input: z.object({
+      bot: line(200).describe("The Bot's name"),
+      task: line(20_000).describe('What it is to do, with all that it needs to know'),
+    }),
+  },
+} satisfies Record<string, Tool>;
+
+/** The daemon answers these itself. */
+export const DAEMON_TOOLS = {
+  service_start: {
+    description:
+      'Start a long-running command, such as a dev server, that outlives your turn. ' +
+      'The same name restarts it. Waits for the port if you give one, and returns the first lines of its log.',
+    input: z.object({
+      name: service,
+      command: line(10_000).describe('A shell command line that stays in the foreground'),
+      cwd: dir.optional(),
+      port: port.optional().describe('The port that it will listen on'),
+      env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string().max(10_000)).optional(),
+      display: z.boolean().optional().describe('It opens a window, for preview_gui'),
+    }),
+  },
+  service_list: {
+    description: 'Your services in this group, with their state and ports.',
+    readOnly: true,
+    input: z.object({}),
+  },
+  service_logs: {
+    description: "The last lines of a service's output.",
+    readOnly: true,
+    paging: 'Ask for a smaller tail.',
+    input: z.object({ name: service, tail: z.number().int().min(1).max(2000).default(100) }),
+  },
+  service_stop: {
+    description: 'Stop a service and everything that it started.',
+    input: z.object({ name: service }),
+  },
+  preview_static: {
+    description: 'Post a card from which the group can browse a folder of the workspace as a static site.',
+    input: z.object({ dir, title, path: urlPath }),
+  },
+  preview_miniprogram: {
+    description: 'Open a WeChat mini program in the developer tools, and post a card with its live window.',
+    input: z.object({
+      dir,
+      title,
+      page: line(1000).optional().describe('Such as pages/index/index'),
+      query: z.string().max(2000).optional().describe('Such as id=1&tab=2'),
+    }),
+  },
+} satisfies Record<string, Tool>;
+
+const ALL_TOOLS = { ...ASK_TOOLS, ...SERVER_TOOLS, ...DAEMON_TOOLS };
+
+export type ToolName = keyof typeof ALL_TOOLS;
+export type ServerToolName = keyof typeof SERVER_TOOLS;
+/** A tool's arguments once they are parsed. */
+export type ToolInput<N extends ToolName> = z.output<(typeof ALL_TOOLS)[N]['input']>;
+
+export const TOOLS: Record<ToolName, Tool> = ALL_TOOLS;
+
+export const isToolName = (name: string): name is ToolName => Object.hasOwn(TOOLS, name);
+export const isServerTool = (name: string): name is ServerToolName => Object.hasOwn(SERVER_TOOLS, name);
+
+/** Tools as MCP's `tools/list` gives them. */
+export const describeTools = (tools: Record<string, Tool>) =>
+  Object.entries(tools).map(([name, { description, input, readOnly = false }]) => {
+    const { $schema: _dialect, ...schema } = z.toJSONSchema(input, { io: 'input' });
+    return {
+      name,
+      description,
+      inputSchema: { ...schema, type: 'object' as const },
+      annotations: { readOnlyHint: readOnly },
+    };
+  });
