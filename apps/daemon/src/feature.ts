@@ -1,3 +1,4 @@
+import type * as acp from '@agentclientprotocol/sdk';
 import type {
   DaemonCommand,
   DaemonRequest,
@@ -53,5 +54,11 @@ export interface Feature {
   prepareTurn?(turn: Turn): Promise<void> | void;
   /** After the agent has stopped and before `run.done`, in reverse order, however the turn went. */
   finishTurn?(turn: Turn, result: RunResult): Promise<void> | void;
+  /** Answers one of the agent's own question forms. */
+  elicit?(
+    turn: Turn,
+    request: acp.CreateElicitationRequest,
+    signal: AbortSignal,
+  ): Promise<acp.CreateElicitationResponse>;
   close?(): Promise<void> | void;
 }

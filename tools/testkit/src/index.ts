@@ -1,5 +1,6 @@
 export * from './client.ts';
 export * from './processes.ts';
 export * from './proxy.ts';
+export * from './real-agents.ts';
 export * from './team.ts';
 export * from './wait.ts';

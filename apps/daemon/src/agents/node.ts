@@ -1,0 +1,41 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { promisify } from 'node:util';
+import type { Home } from '../home/home.ts';
+
+const NODE = process.platform === 'win32' ? 'node.exe' : 'node';
+const PREFERRED_MAJOR = 22;
+
+export const pathFolders = (env: NodeJS.ProcessEnv) =>
+  (env.PATH ?? env.Path ?? '').split(delimiter).filter(Boolean);
+
+async function majorOf(program: string): Promise<number> {
+  if (program === process.execPath) return Number.parseInt(process.versions.node, 10);
+  const asked = promisify(execFile)(program, ['--version'], { env: {}, timeout: 20_000, windowsHide: true });
+  return asked.then(
+    ({ stdout }) => Number.parseInt(stdout.slice(1), 10) || 0,
+    () => 0,
+  );
+}
+
+/** The Node to run an adapter on: the first that is recent, else the first that is at least `minMajor`. */
+export async function findNode(home: Pick<Home, 'path'>, env: NodeJS.ProcessEnv, minMajor: number) {
+  const candidates = [
+    env.GONGGONG_ADAPTER_NODE ?? '',
+    home.path('tools', 'node', 'bin', NODE),
+    home.path('tools', 'node', NODE),
+    process.execPath,
+    ...pathFolders(env).map((folder) => join(folder, NODE)),
+  ];
+  let usable: string | undefined;
+  for (const program of new Set(candidates.filter((path) => existsSync(path)))) {
+    const major = await majorOf(program);
+    if (major >= Math.max(minMajor, PREFERRED_MAJOR)) return program;
+    if (major >= minMajor) usable ??= program;
+  }
+  return usable;
+}
+
+export const howToGetNode = (label: string, minMajor: number) =>
+  `${label} needs Node ${minMajor} or later. Install it from https://nodejs.org and put it on PATH, or set GONGGONG_ADAPTER_NODE to it, then restart the daemon.`;
