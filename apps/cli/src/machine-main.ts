@@ -1,5 +1,6 @@
 // The entry of the one-file daemon that a server hands to its members' machines.
+import { joinCommand } from './commands/join.ts';
 import { machineCommands } from './commands/machine.ts';
 import { runProgram } from './program.ts';
 
-await runProgram(machineCommands);
+await runProgram(machineCommands, (program) => joinCommand(program, import.meta.filename));

@@ -5,6 +5,7 @@ import { destination, pino } from 'pino';
 import { invitationUrl, prepareFirstAdmin } from './features/accounts/invitations.ts';
 import { createFeatures } from './features/index.ts';
 import { createBindingCode } from './features/machines/binding.ts';
+import { findMachineByToken } from './features/machines/machines.ts';
 import { daemonGateway } from './gateways/daemon-socket.ts';
 import { serveRest } from './gateways/rest.ts';
 import { serveUpgrades } from './gateways/upgrades.ts';
@@ -17,12 +18,22 @@ import { openSqlite } from './platform/db/sqlite.ts';
 import { deadlineMigration, watchDeadlines } from './platform/deadlines.ts';
 import type { Feature, Platform } from './platform/feature.ts';
 import { listen } from './platform/http/listen.ts';
+import { openTransport } from './platform/http/transport.ts';
 import { serveWebApp } from './platform/http/web-app.ts';
 import { rateLimitDeadlines, rateLimitMigration } from './platform/rate-limits.ts';
 import { createStore, type Listeners } from './platform/store.ts';
 
 export interface RunningServer {
+  /** Where it listens, as this machine reaches it. */
   url: string;
+  /** What people and other machines use. */
+  origin: string;
+  /** The CA that clients must be told to trust, as PEM. */
+  authority?: string;
+  /** What a daemon on this machine dials. */
+  addressFromHere: { url: string; ca?: string; insecureHttp?: boolean };
+  /** What the server makes of a machine's token. */
+  standingOf(token: string): Promise<'bound' | 'revoked' | 'unknown'>;
   /** The one-time link that creates the first admin, while there is none. */
   setupUrl?: string;
   /** Waits until there is an admin, then makes a code that binds a machine to the first one. */
@@ -45,10 +56,14 @@ export async function startServer(config: ServerConfig): Promise<RunningServer> 
     stops.push(() => bus.close());
     const blobs = await openFolderBlobs(join(config.dataDir, 'blobs'));
 
-    let url = '';
+    const transport = await openTransport(config, log);
+    stops.push(transport.close);
+
+    let urls = transport.urls(config.port);
+    const origin = () => config.publicUrl ?? urls.network;
     const listeners: Listeners[] = [];
     const store = createStore(database, bus, listeners);
-    const platform: Platform = { store, bus, blobs, config, log, origin: () => config.publicUrl ?? url };
+    const platform: Platform = { store, bus, blobs, config, log, transport, origin };
     const features: Feature[] = [
       { migrations: [deadlineMigration, rateLimitMigration], deadlines: rateLimitDeadlines },
       ...createFeatures(platform),
@@ -60,7 +75,11 @@ export async function startServer(config: ServerConfig): Promise<RunningServer> 
     );
     const setupToken = await prepareFirstAdmin(store, config.adminPassword);
 
-    const app = Fastify({ loggerInstance: log as FastifyBaseLogger, forceCloseConnections: true });
+    const app = Fastify({
+      loggerInstance: log as FastifyBaseLogger,
+      forceCloseConnections: true,
+      serverFactory: (handler) => transport.createServer(handler, { http2: true }),
+    });
     stops.push(() => app.close());
     await serveRest(app, features, platform);
     await serveWebApp(app, config.webDir);
@@ -70,7 +89,7 @@ export async function startServer(config: ServerConfig): Promise<RunningServer> 
     };
     stops.push(() => Promise.all(Object.values(gateways).map((gateway) => gateway.close())));
     serveUpgrades(app.server, gateways, platform);
-    url = `http://${config.host}:${await listen(app, config.host, config.port)}`;
+    urls = transport.urls(await listen(app, config.host, config.port));
 
     stops.push(
       watchDeadlines(store, Object.assign({}, ...features.map((feature) => feature.deadlines)), log),
@@ -92,7 +111,19 @@ export async function startServer(config: ServerConfig): Promise<RunningServer> 
       return (await store.write((tx) => createBindingCode(tx, admin.id))).code;
     }
     return {
-      url,
+      url: urls.local,
+      origin: origin(),
+      authority: transport.authority(),
+      // A given certificate holds only the names that others use.
+      addressFromHere: {
+        url: config.tlsCert ? origin() : urls.local,
+        ca: transport.authority(),
+        insecureHttp: config.insecureHttp,
+      },
+      async standingOf(token) {
+        const machine = await findMachineByToken(store.read, token);
+        return !machine ? 'unknown' : machine.revoked ? 'revoked' : 'bound';
+      },
       setupUrl: setupToken && invitationUrl(platform.origin(), setupToken),
       codeForFirstAdmin,
       close,

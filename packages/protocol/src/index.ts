@@ -1,4 +1,5 @@
 export * from './action.ts';
+export * from './address.ts';
 export * from './common.ts';
 export * from './daemon.ts';
 export * from './errors.ts';

@@ -2,14 +2,18 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { interrupted, version } from '../program.ts';
-import { loadDaemon, runDaemon } from './machine.ts';
+import { complain, examples, interrupted, version } from '../program.ts';
+import { runOwnDaemon } from './up.ts';
 
 interface ServerFlags {
   port: number;
   host: string;
   data: string;
   publicUrl?: string;
+  tls?: boolean;
+  tlsCert?: string;
+  tlsKey?: string;
+  insecureHttp?: boolean;
 }
 
 function parsePort(value: string) {
@@ -17,6 +21,9 @@ function parsePort(value: string) {
     throw new InvalidArgumentError('Give a port from 0 to 65535.');
   return Number(value);
 }
+
+/** An empty host would mean every address to Node, which nobody asks for by leaving a variable blank. */
+const parseHost = (value: string) => value.trim().replace(/^\[|\]$/g, '') || '127.0.0.1';
 
 function parseOrigin(value: string) {
   const url = URL.parse(value.trim());
@@ -32,15 +39,38 @@ export function flag(spec: string, description: string) {
   return option.env(`GONGGONG_${option.name().toUpperCase().replaceAll('-', '_')}`);
 }
 
+/** Commander takes a switch's variable as on whatever it holds, and `0` must not turn a guard off. */
+function withSwitch(command: Command, spec: string, description: string) {
+  const option = flag(spec, description);
+  return command.addOption(option).hook('preAction', () => {
+    if (command.getOptionValueSource(option.attributeName()) !== 'env') return;
+    const on = /^(1|true|yes|on)$/i.test(process.env[option.envVar ?? '']?.trim() ?? '');
+    command.setOptionValue(option.attributeName(), on);
+  });
+}
+
 export const dataFlag = () =>
   flag('--data <dir>', "the server's data folder").default(join(homedir(), '.gonggong-server'));
 
-const withServerFlags = (command: Command) =>
+function withServerFlags(command: Command) {
   command
     .addOption(flag('--port <n>', 'the port to listen on').argParser(parsePort).default(7420))
-    .addOption(flag('--host <address>', 'the address to listen on').default('127.0.0.1'))
+    .addOption(
+      flag('--host <address>', 'the address to listen on; beyond loopback, with TLS')
+        .argParser(parseHost)
+        .default('127.0.0.1'),
+    )
     .addOption(dataFlag())
-    .addOption(flag('--public-url <url>', 'the address that people and machines use').argParser(parseOrigin));
+    .addOption(flag('--public-url <url>', 'the address that people and machines use').argParser(parseOrigin))
+    .addOption(flag('--tls-cert <file>', "a PEM certificate chain, in place of the server's own CA"))
+    .addOption(flag('--tls-key <file>', 'its private key'));
+  withSwitch(command, '--tls', 'use TLS on loopback too');
+  return withSwitch(
+    command,
+    '--insecure-http',
+    'serve plain HTTP beyond loopback, as behind a reverse proxy',
+  );
+}
 
 async function startServer({ data, ...flags }: ServerFlags) {
   const built = (name: string) => [join(import.meta.dirname, name)].find((path) => existsSync(path));
@@ -54,29 +84,47 @@ async function startServer({ data, ...flags }: ServerFlags) {
     version,
   });
   console.log(`Gonggong Space is listening on ${server.url}`);
+  if (server.origin !== server.url) console.log(`Your team reaches it at ${server.origin}`);
+  if (server.authority) {
+    const { fingerprint256 } = new (await import('node:crypto')).X509Certificate(server.authority);
+    console.log(
+      `Browsers warn until they trust its CA, ${server.origin}/api/ca.pem (SHA-256 ${fingerprint256})`,
+    );
+  }
   if (server.setupUrl) console.log(`Open this link to create the first admin: ${server.setupUrl}`);
   return server;
 }
 
 export function serverCommands(program: Command) {
+  program.commandsGroup('On the server:');
   withServerFlags(program.command('up'))
     .description("run the server, and this machine's daemon bound to the first admin")
+    .addHelpText(
+      'after',
+      examples({ 'Try it alone': 'up', 'Serve your network, over TLS': 'up --host 0.0.0.0' }),
+    )
     .action(async (flags: ServerFlags) => {
       const stopped = interrupted();
       const server = await startServer(flags);
-      try {
-        const { bindMachine, defaultHomeDir, Home } = await loadDaemon();
-        const code = await Promise.race([server.codeForFirstAdmin(), stopped]);
-        if (!code) return;
-        await bindMachine(new Home(defaultHomeDir()), server.url, code);
-        await runDaemon(defaultHomeDir(), stopped);
-      } finally {
-        await server.close();
-      }
+      // The team's chat does not end with one machine's trouble.
+      await runOwnDaemon(server, stopped).catch((error) => {
+        complain(error);
+        console.error("gonggong: the server goes on without this machine's daemon");
+      });
+      await stopped;
+      await server.close();
     });
 
   withServerFlags(program.command('server'))
     .description('run the server alone')
+    .addHelpText(
+      'after',
+      examples({
+        'With your own certificate':
+          'server --host 0.0.0.0 --port 443 --tls-cert fullchain.pem --tls-key privkey.pem',
+        'Behind a reverse proxy on this machine': 'server --public-url https://chat.example.com',
+      }),
+    )
     .action(async (flags: ServerFlags) => {
       const stopped = interrupted();
       const server = await startServer(flags);

@@ -7,6 +7,8 @@ import { z } from 'zod';
 
 export const defaultHomeDir = () => process.env.GONGGONG_HOME || envPaths('gonggong', { suffix: '' }).data;
 
+export const openHome = () => new Home(defaultHomeDir());
+
 /** The daemon's folder. Only its owner can enter it. */
 export class Home {
   readonly dir: string;

@@ -43,13 +43,13 @@ export class DaemonConnection {
     });
   }
 
-  async welcome(hello: FromDaemon<'hello'>, heartbeatMs: number) {
+  async welcome(hello: FromDaemon<'hello'>, greeting: ToDaemon<'welcome'>) {
     const { store, bus } = this.platform;
     const machineId = this.machine.id;
-    this.silenceMs = heartbeatMs * HEARTBEATS_MISSED_OFFLINE;
+    this.silenceMs = greeting.heartbeatMs * HEARTBEATS_MISSED_OFFLINE;
     this.watchdog = setTimeout(() => this.socket.terminate(), this.silenceMs);
     await store.write(async (tx) => {
-      const welcome: ToDaemon<'welcome'> = { t: 'welcome', machineId, heartbeatMs, tunnel: true };
+      const welcome = { ...greeting };
       await tx.emit('machine.welcoming', welcome);
       tx.publish(topics.machineEvictions(machineId), { t: 'replaced', by: this.id });
       tx.afterCommit(() => {

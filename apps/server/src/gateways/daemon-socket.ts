@@ -7,6 +7,7 @@ import {
   type ToDaemon,
 } from '@gonggong/protocol';
 import { type WebSocket, WebSocketServer } from 'ws';
+import { daemonOffer } from '../features/machines/daemon-package.ts';
 import { findMachineByToken } from '../features/machines/machines.ts';
 import type { Feature, Platform } from '../platform/feature.ts';
 import { DaemonConnection } from './daemon-connection.ts';
@@ -23,6 +24,7 @@ export function daemonGateway(
   const { store, log, config } = platform;
   const server = new WebSocketServer({ noServer: true, maxPayload: DAEMON_FRAME_MAX_BYTES });
   const connections = new Set<DaemonConnection>();
+  const offer = daemonOffer(config);
 
   function parse(socket: WebSocket, frame: { t: string }) {
     if (!KNOWN_TYPES.has(frame.t))
@@ -34,8 +36,10 @@ export function daemonGateway(
   }
 
   async function greet(socket: WebSocket, frame: { t: string; protocol?: unknown }) {
+    const upgrade = await offer();
     const reject = (reason: ToDaemon<'reject'>['reason'], message: string) => {
-      socket.send(JSON.stringify({ t: 'reject', reason, message } satisfies ToDaemon<'reject'>));
+      const way = reason === 'protocol' ? { upgrade } : {};
+      socket.send(JSON.stringify({ t: 'reject', reason, message, ...way } satisfies ToDaemon<'reject'>));
       socket.close(CLOSE.unauthorized, reason);
     };
     if (frame.t !== 'hello') return closeMalformed(socket, 'The first message must be hello');
@@ -53,6 +57,15 @@ export function daemonGateway(
     if (!machine) return reject('unauthorized', 'The server does not know this machine; bind it again');
     if (machine.revoked) return reject('revoked', 'This machine was revoked; bind it again');
     if (socket.readyState !== socket.OPEN) return;
+    const heartbeatMs = config.heartbeatMs ?? HEARTBEAT_MS;
+    const welcome: ToDaemon<'welcome'> = {
+      t: 'welcome',
+      machineId: machine.id,
+      heartbeatMs,
+      upgrade,
+      tunnel: true,
+    };
+    if (hello.probe) return socket.send(JSON.stringify(welcome), () => socket.close());
 
     const connection = new DaemonConnection(socket, machine, features, platform);
     connections.add(connection);
@@ -62,7 +75,7 @@ export function daemonGateway(
       const message = next && parse(socket, next);
       if (message) connection.receive(message, (data as Buffer).length);
     });
-    await connection.welcome(hello, config.heartbeatMs ?? HEARTBEAT_MS);
+    await connection.welcome(hello, welcome);
   }
 
   return {

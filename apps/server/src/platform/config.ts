@@ -5,6 +5,13 @@ export interface ServerConfig {
   dataDir: string;
   /** The origin that people and machines use, where that is not the listening address. */
   publicUrl?: string;
+  /** Serve TLS on loopback too. Beyond loopback it is the default. */
+  tls?: boolean;
+  /** PEM files, which are read again when they change. Without them the server is its own CA. */
+  tlsCert?: string;
+  tlsKey?: string;
+  /** Serve plain HTTP beyond loopback. */
+  insecureHttp?: boolean;
   /** Creates the user `admin` on a first start, in place of the set-up link. */
   adminPassword?: string;
   /** The built web app. */

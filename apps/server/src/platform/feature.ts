@@ -22,6 +22,7 @@ import type { Bus } from './bus/bus.ts';
 import type { ServerConfig } from './config.ts';
 import type { Db, Migration } from './db/database.ts';
 import type { DeadlineHandlers } from './deadlines.ts';
+import type { Transport } from './http/transport.ts';
 import type { Listeners, Store, Tx } from './store.ts';
 
 /** What the composition root can hand to a feature. Each takes only the parts that it names. */
@@ -31,6 +32,7 @@ export interface Platform {
   blobs: Blobs;
   config: ServerConfig;
   log: Logger;
+  transport: Transport;
   /** The origin for links that the server hands out. */
   origin(): string;
 }

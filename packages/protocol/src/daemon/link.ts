@@ -17,6 +17,8 @@ export const toServer = [
     agents: z.array(AgentInfo),
     /** Runs that are executing, or have messages that are not yet acknowledged. */
     runs: z.array(Id),
+    /** Only asks whether it would be welcome: the server answers and hangs up, and no daemon is replaced. */
+    probe: z.boolean().optional(),
   }),
   message('heartbeat', { runs: z.array(Id) }),
   message('agents.update', { agents: z.array(AgentInfo) }),

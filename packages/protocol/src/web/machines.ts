@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { AgentInfo, Id, MachineInfo, Name, Time } from '../common.ts';
-import { type Endpoints, list, Nothing } from './endpoint.ts';
+import { Upgrade } from '../daemon/link.ts';
+import { Bytes, type Endpoints, list, Nothing } from './endpoint.ts';
 
 export const Machine = MachineInfo.extend({
   id: Id,
@@ -32,6 +33,30 @@ export const machineEndpoints = {
     summary: 'Revoke my machine; binding it again restores its Bots',
     access: 'user',
     input: OnMachine,
+    output: Nothing,
+  },
+  'GET /api/ca.pem': {
+    summary: "The certificate of the server's own CA",
+    access: 'public',
+    input: Nothing,
+    output: Bytes,
+  },
+  'GET /api/daemon/package': {
+    summary: 'The daemon, as one file that needs only Node',
+    access: 'public',
+    input: Nothing,
+    output: Bytes,
+  },
+  'GET /api/daemon/upgrade': {
+    summary: 'The version and checksum of that file',
+    access: 'machine',
+    input: Nothing,
+    output: Upgrade,
+  },
+  'POST /api/daemon/unbind': {
+    summary: 'Revoke the calling machine',
+    access: 'machine',
+    input: Nothing,
     output: Nothing,
   },
   'POST /api/daemon/bind': {

@@ -1,11 +1,26 @@
+import { createReadStream } from 'node:fs';
+import { Problem } from '@gonggong/protocol';
 import type { Feature, Platform } from '../../platform/feature.ts';
 import { limitFailures } from '../../platform/rate-limits.ts';
 import { bindMachine, createBindingCode } from './binding.ts';
+import { daemonOffer, joinCommand } from './daemon-package.ts';
 import { getOwnMachine, toMachine, updateMachine } from './machines.ts';
 import { markOffline, revokeMachine, SILENCE_DEADLINE } from './presence.ts';
 import { migrations } from './tables.ts';
 
-export function machines({ store, origin }: Pick<Platform, 'store' | 'origin'>): Feature {
+export function machines({
+  store,
+  config,
+  transport,
+  origin,
+}: Pick<Platform, 'store' | 'config' | 'transport' | 'origin'>): Feature {
+  const offer = daemonOffer(config);
+  async function requireOffer() {
+    const upgrade = await offer();
+    if (!upgrade)
+      throw new Problem('unavailable', 'This server has no daemon to hand out; run: npm run build');
+    return upgrade;
+  }
   return {
     migrations,
     deadlines: { [SILENCE_DEADLINE]: (tx, machineId) => markOffline(tx, machineId) },
@@ -25,8 +40,9 @@ export function machines({ store, origin }: Pick<Platform, 'store' | 'origin'>):
         return { items: rows.map(toMachine) };
       },
       async 'POST /api/machines/codes'({ user }) {
+        const upgrade = await requireOffer();
         const { code, expiresAt } = await store.write((tx) => createBindingCode(tx, user.id));
-        return { code, expiresAt, command: `gonggong connect ${origin()} ${code} --run` };
+        return { code, expiresAt, command: joinCommand(origin(), code, upgrade, transport.authority()) };
       },
       'PATCH /api/machines/:machineId': ({ input: { machineId, name }, user }) =>
         store.write(async (tx) => {
@@ -38,6 +54,24 @@ export function machines({ store, origin }: Pick<Platform, 'store' | 'origin'>):
         store.write(async (tx) => {
           await getOwnMachine(tx.db, machineId, user.id);
           await revokeMachine(tx, machineId);
+          return {};
+        }),
+      async 'GET /api/ca.pem'({ reply }) {
+        const authority = transport.authority();
+        if (!authority) throw new Problem('not_found', 'This server has no CA of its own');
+        return reply.type('application/x-pem-file').send(authority);
+      },
+      async 'GET /api/daemon/package'({ reply }) {
+        await requireOffer();
+        return reply
+          .type('application/octet-stream')
+          .header('content-disposition', 'attachment; filename="gonggong.mjs"')
+          .send(createReadStream(config.daemonFile ?? ''));
+      },
+      'GET /api/daemon/upgrade': requireOffer,
+      'POST /api/daemon/unbind': ({ machine }) =>
+        store.write(async (tx) => {
+          await revokeMachine(tx, machine.id);
           return {};
         }),
       'POST /api/daemon/bind': ({ input, request }) =>

@@ -1,0 +1,51 @@
+import type { Home } from '@gonggong/daemon';
+import type { Command } from 'commander';
+import { examples, interrupted } from '../program.ts';
+import { loadDaemon, runDaemon } from './daemon.ts';
+
+export interface ConnectFlags {
+  pin?: string;
+  insecureHttp?: true;
+  force?: true;
+  run?: true;
+}
+
+export const withConnectInput = (command: Command) =>
+  command
+    .argument('<server-url>')
+    .argument('<code>', 'from Machines in the web app')
+    .option('--pin <sha256>', "trust the server's own CA, which has this fingerprint")
+    .option('--insecure-http', 'allow plain HTTP to another machine')
+    .option('--force', 'leave the server that this machine is bound to');
+
+/** Every refusal comes before the code is spent. */
+export async function bind(home: Home, serverUrl: string, code: string, flags: ConnectFlags) {
+  const { bindMachine, isDaemonRunning, pinnedAuthority, readBinding, serverOrigin } = await loadDaemon();
+  const url = serverOrigin(serverUrl);
+  const bound = flags.force ? undefined : await readBinding(home);
+  const ca = flags.pin ? await pinnedAuthority(url, flags.pin) : bound?.url === url ? bound.ca : undefined;
+  if (bound && bound.url !== url && !(ca && ca === bound.ca)) {
+    throw new Error(
+      `This machine is bound to ${bound.url}. Add --force to leave it, or set GONGGONG_HOME to another folder to serve both`,
+    );
+  }
+  if (flags.run && (await isDaemonRunning(home)))
+    throw new Error(`Another daemon is running on ${home.dir}; end it with: gonggong stop`);
+  const { owner } = await bindMachine(home, { url, ca, insecureHttp: flags.insecureHttp }, code);
+  console.log(`This machine is bound to ${owner}.`);
+}
+
+export function connectCommands(program: Command) {
+  withConnectInput(program.command('connect'))
+    .description('bind this machine to your account on a server')
+    .option('--run', 'go on as the daemon')
+    .addHelpText(
+      'after',
+      examples({ 'Bind, then run': 'connect https://chat.example.com K7QM-2XWD-9RTA --run' }),
+    )
+    .action(async (serverUrl: string, code: string, flags: ConnectFlags) => {
+      const home = (await loadDaemon()).openHome();
+      await bind(home, serverUrl, code, flags);
+      if (flags.run) await runDaemon(home, interrupted());
+    });
+}

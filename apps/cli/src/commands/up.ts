@@ -1,0 +1,26 @@
+import type { RunningServer } from '@gonggong/server';
+import { loadDaemon, runDaemon } from './daemon.ts';
+
+/** Runs this machine's daemon beside the server, binding it only if it has never been bound. */
+export async function runOwnDaemon(server: RunningServer, stopped: Promise<undefined>) {
+  const { bindMachine, isDaemonRunning, openHome, readBinding, writeBinding } = await loadDaemon();
+  const home = openHome();
+  const binding = await readBinding(home);
+  const standing = binding && (await server.standingOf(binding.token));
+  if (binding && standing === 'unknown') {
+    throw new Error(
+      `${home.dir} is bound to another server or data folder, at ${binding.url}. Run "gonggong disconnect" to leave that one, or set GONGGONG_HOME to another folder`,
+    );
+  }
+  if (standing === 'revoked')
+    throw new Error('This machine was revoked. Bind it again from Machines in the web app');
+  if (await isDaemonRunning(home)) throw new Error(`Another daemon is running on ${home.dir}`);
+  if (binding) {
+    await writeBinding(home, { ...binding, ...server.addressFromHere });
+  } else {
+    const code = await Promise.race([server.codeForFirstAdmin(), stopped]);
+    if (!code) return;
+    await bindMachine(home, server.addressFromHere, code);
+  }
+  await runDaemon(home, stopped);
+}

@@ -1,0 +1,172 @@
+import { X509Certificate } from 'node:crypto';
+import { once } from 'node:events';
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
+import http2 from 'node:http2';
+import { connect } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { connect as connectTls } from 'node:tls';
+import { bareEnv, Client, gonggong, MOCK_AGENT, PASSWORD, startProcess } from '@gonggong/testkit';
+import { Agent, setGlobalDispatcher } from 'undici';
+import { afterAll, describe, expect, test } from 'vitest';
+import { ownIdentity } from '../../apps/server/src/platform/http/certificates.ts';
+
+const root = mkdtempSync(join(tmpdir(), 'gonggong-'));
+const started = [];
+const keep = (process) => started[started.push(process) - 1];
+afterAll(async () => {
+  await Promise.all(started.map((process) => process.kill()));
+  rmSync(root, { recursive: true, force: true });
+});
+
+function user(name, extra = {}) {
+  const dir = join(root, name);
+  mkdirSync(dir);
+  const env = { GONGGONG_HOME: join(dir, 'my home'), GONGGONG_ADAPTER_CMD: MOCK_AGENT };
+  return { ...bareEnv(dir), ...env, GONGGONG_ADMIN_PASSWORD: PASSWORD, ...extra };
+}
+
+async function serve(command, data, env, ...args) {
+  const server = keep(gonggong([command, '--port', '0', '--data', join(root, data), ...args], env));
+  const [, url] = await server.printed(/listening on (\S+)\n/);
+  return { server, url };
+}
+
+const paste = (command, env) => keep(startProcess('/bin/sh', ['-c', `exec ${command}`], env));
+const bindingOf = (env) => JSON.parse(readFileSync(join(env.GONGGONG_HOME, 'binding.json'), 'utf8'));
+
+async function servedSerial(url) {
+  const socket = connectTls({ host: '127.0.0.1', port: new URL(url).port, rejectUnauthorized: false });
+  await once(socket, 'secureConnect');
+  const { serialNumber } = socket.getPeerX509Certificate();
+  socket.destroy();
+  return serialNumber;
+}
+
+describe('a server with its own CA', async () => {
+  const host = user('host');
+  let { server, url } = await serve('up', 'data', host, '--tls');
+  await server.printed(/is online/);
+  const { authority: ca } = await ownIdentity(join(root, 'data/tls'), []);
+  const given = await ownIdentity(join(root, 'given'), ['127.0.0.1', 'chat.test']);
+  setGlobalDispatcher(new Agent({ connect: { ca: [ca, given.authority] } }));
+  const admin = await new Client(url).login('admin', PASSWORD);
+  const newCode = () => admin.api('POST /api/machines/codes');
+
+  test('the pasted line binds a machine that has only Node, and leaves a command behind', async () => {
+    const { command } = await newCode();
+    expect(command).toMatch(/^node -e "[^"$`%!^\\\n]+" "[^"]+"( [\w-]+)+$/);
+    const bin = join(root, 'ana/.local/bin');
+    const ana = user('ana', { PATH: `${bin}:${bareEnv('').PATH}` });
+    mkdirSync(bin, { recursive: true });
+    const daemon = paste(command, ana);
+    await daemon.printed(/later: +gonggong daemon[\s\S]*is online/);
+
+    const { machineId } = bindingOf(ana);
+    const bot = await admin.api('POST /api/bots', { name: 'Bot', agent: 'claude', machineId });
+    const group = await admin.api('POST /api/groups', { name: 'Team', botIds: [bot.id] });
+    expect((await admin.turn(group.id, '@Bot ::say Over TLS')).reply).toBe('Over TLS');
+
+    await daemon.kill();
+    await paste('gonggong daemon', { ...ana, GONGGONG_HOME: undefined }).printed(/is online/);
+  });
+
+  test('a wrong checksum, a wrong pin and no pin are each refused in one line', async () => {
+    const { command, code } = await newCode();
+    const ben = user('ben', { NODE_TLS_REJECT_UNAUTHORIZED: '0', NODE_NO_WARNINGS: '1' });
+    const results = await Promise.all([
+      paste(command.replace(/=='\w+'/, `=='${'0'.repeat(64)}'`), ben).exited,
+      paste(command.replace(/--pin \w+/, `--pin ${'0'.repeat(64)}`), ben).exited,
+      gonggong(['connect', url, code], ben).exited,
+    ]);
+    expect(results).toMatchObject(
+      ['fails its checksum', 'not have the pinned CA', 'which has --pin'].map((cause) => ({
+        code: 1,
+        stderr: expect.stringMatching(`^gonggong: .*${cause}.*\n$`),
+      })),
+    );
+  });
+
+  test('browsers get HTTP/2, and their own origin is recognised there', async () => {
+    const other = url.replace('127.0.0.1', 'localhost');
+    const session = http2.connect(other, { ca, family: 4 });
+    const statusFrom = async (origin) => {
+      const request = session.request({ ':path': '/api/machines', cookie: admin.cookie, origin });
+      return (await once(request.resume(), 'response'))[0][':status'];
+    };
+    expect([await statusFrom(other), await statusFrom('https://elsewhere.test')]).toEqual([200, 403]);
+    session.close();
+  });
+
+  test('`up` leaves a home alone that another server has bound', async () => {
+    const before = bindingOf(host);
+    const other = await serve('up', 'other-data', host);
+    await other.server.printed(/bound to another server.*\n.*goes on without/);
+    expect((await fetch(`${other.url}/api/health`)).status).toBe(200);
+    expect(bindingOf(host)).toEqual(before);
+    await other.server.kill();
+  });
+
+  test('a certificate near its end is replaced, and `up` comes back without binding again', async () => {
+    const { token } = bindingOf(host);
+    expect((await server.kill()).code).toBe(0);
+    const old = await ownIdentity(
+      join(root, 'data/tls'),
+      ['localhost', '127.0.0.1', 'x'],
+      Date.now() - 350 * 86_400_000,
+    );
+    ({ server, url } = await serve('up', 'data', host, '--tls'));
+    await server.printed(/is online/);
+    expect(await servedSerial(url)).not.toBe(new X509Certificate(old.cert).serialNumber);
+    expect(bindingOf(host)).toMatchObject({ token, url });
+  });
+
+  test('a given certificate is renewed in place, and a daemon reaches it through its proxy', async () => {
+    const files = ['--tls-cert', join(root, 'cert.pem'), '--tls-key', join(root, 'cert.pem')];
+    copyFileSync(join(root, 'given/server.pem'), files[1]);
+    const { url } = await serve('server', 'given-data', user('ops'), ...files);
+    const { port } = new URL(url);
+    const owner = await new Client(url).login('admin', PASSWORD);
+
+    const asked = [];
+    const proxy = createServer().on('connect', (request, client) => {
+      asked.push(request.url);
+      const upstream = connect(port, '127.0.0.1', () => client.write('HTTP/1.1 200 OK\r\n\r\n'));
+      for (const socket of [client, upstream]) socket.on('error', () => socket.destroy());
+      client.pipe(upstream).pipe(client);
+    });
+    await once(proxy.listen(0, '127.0.0.1').unref(), 'listening');
+    const chen = user('chen', {
+      HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}`,
+      NO_PROXY: 'other.test',
+      NODE_EXTRA_CA_CERTS: join(root, 'given/ca.pem'),
+    });
+    const { code } = await owner.api('POST /api/machines/codes');
+    expect((await gonggong(['connect', ` Chat.test:${port}/ `, code], chen).exited).code).toBe(0);
+
+    const renewed = await ownIdentity(join(root, 'given'), ['127.0.0.1', 'chat.test', 'new.test']);
+    copyFileSync(join(root, 'given/server.pem'), files[1]);
+    await expect.poll(() => servedSerial(url)).toBe(new X509Certificate(renewed.cert).serialNumber);
+    await keep(gonggong(['daemon'], chen)).printed(/is online/);
+    expect(new Set(asked)).toEqual(new Set([`chat.test:${port}`]));
+    expect(asked.length).toBeGreaterThan(1);
+  });
+});
+
+test('plain HTTP beyond loopback, and flags that make no sense, are refused in one line', async () => {
+  const env = user('dee', { GONGGONG_INSECURE_HTTP: '0', GONGGONG_DATA: join(root, 'unused') });
+  const cases = {
+    'connect http://chat.test CODE': '--insecure-http',
+    'server --public-url http://chat.test': '--insecure-http',
+    'server --tls-cert missing.pem --tls-key missing.pem': 'Cannot use missing.pem',
+    'server --port many': 'Give a port',
+  };
+  for (const [line, cause] of Object.entries(cases)) {
+    const { code, stderr } = await gonggong(line.split(' '), env).exited;
+    expect({ code, stderr }).toEqual({
+      code: 1,
+      stderr: expect.stringMatching(`^gonggong: .*${cause}.*\n$`),
+    });
+  }
+});
