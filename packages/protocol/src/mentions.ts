@@ -1,6 +1,3 @@
-import { NAME_MAX_CHARS } from './limits.ts';
-import { foldName } from './text.ts';
-
 export interface Mention<T> {
   target: T;
   /** The span in the text, with the @ sign. */
@@ -8,60 +5,99 @@ export interface Mention<T> {
   end: number;
 }
 
-const FENCE = /^ {0,3}(`{3,}(?!.*`)|~{3,})/;
+const FENCE = /^[ \t]*(`{3,}|~{3,})/;
 const QUOTATION = /^ {0,3}[>＞]/;
 const CODE_SPAN = /(?<!`)(`{1,8})(?!`).+?(?<!`)\1(?!`)/g;
 /** A letter of a script that puts spaces between words, a digit or an underscore. */
-const WORD_CHAR = /[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\p{Nd}\p{M}_]/u;
+const WORD = String.raw`[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\p{Nd}_]`;
+const ENDS_IN_WORD = String.raw`(?<=${WORD}\p{M}{0,8})`;
+/** An @ that is not part of an e-mail address or a URL. */
+const AT_SIGN = new RegExp(String.raw`[@＠](?<!(?:${WORD}\p{M}{0,8}|/).)(?=[^\s@＠])`, 'gu');
+const INSIDE_WORD = new RegExp(`${ENDS_IN_WORD}-?${WORD}`, 'uy');
+const DOMAIN_ENDING = /\.[a-z]{2}/y;
+/** A run of spaces, or one character with what combines with it: the least that can be folded alone. */
+const UNIT = /[\p{Zs}\t]{1,8}|.[\p{M}\u1160-\u11FF\uFF9E\uFF9F]{0,8}/uy;
 
 const blank = (text: string) => '\0'.repeat(text.length);
+
+function matchAt(pattern: RegExp, text: string, index: number) {
+  pattern.lastIndex = index;
+  return pattern.exec(text)?.[0];
+}
 
 /** The text at the same length, with code and quotations blanked out. */
 function prose(text: string): string {
   let fence: string | undefined;
   const lines = text.split('\n').map((line) => {
-    const mark = FENCE.exec(line)?.[1];
+    const [opening = '', mark] = FENCE.exec(line) ?? [];
+    const rest = line.slice(opening.length);
     if (fence) {
-      if (mark?.startsWith(fence)) fence = undefined;
+      if (mark?.startsWith(fence) && !rest.trim()) fence = undefined;
       return blank(line);
     }
-    fence = mark;
-    return mark || QUOTATION.test(line) ? blank(line) : line.replace(CODE_SPAN, blank);
+    // Backticks that close on their own line are a span.
+    fence = mark?.startsWith('`') && rest.includes('`') ? undefined : mark;
+    return fence || QUOTATION.test(line) ? blank(line) : line.replace(CODE_SPAN, blank);
   });
   return lines.join('\n');
 }
 
-/** Where the folded `name` ends, if the text spells it from `start` on. */
-function endOfName(text: string, start: number, name: string): number | undefined {
-  for (let end = start + 1; end <= Math.min(text.length, start + 2 * NAME_MAX_CHARS); end++) {
-    const typed = foldName(text.slice(start, end));
-    if (typed === name) {
-      const insideWord = WORD_CHAR.test(text.charAt(end - 1)) && WORD_CHAR.test(text.charAt(end));
-      return insideWord ? undefined : end;
-    }
-    // The last unit may still change: it can be half a pair, or await a combining mark.
-    if (!name.startsWith(typed.slice(0, -1))) return undefined;
-  }
-  return undefined;
+const foldUnit = (unit: string) => unit.normalize('NFKC').toLowerCase().replace('ς', 'σ').trim() || ' ';
+
+interface Trie<T> {
+  next: Map<string, Trie<T>>;
+  target?: T;
 }
 
-/** Every `@Name` in a message, in order. The longest name wins; of equal names, the first given. */
+function trieOf<T extends { name: string }>(targets: readonly T[]): Trie<T> {
+  const root: Trie<T> = { next: new Map() };
+  for (const target of targets) {
+    const name = target.name.trim();
+    let node = root;
+    for (let at = 0, unit = matchAt(UNIT, name, 0); unit; unit = matchAt(UNIT, name, at)) {
+      at += unit.length;
+      for (const char of foldUnit(unit)) {
+        const child = node.next.get(char) ?? { next: new Map() };
+        node.next.set(char, child);
+        node = child;
+      }
+    }
+    node.target ??= target;
+  }
+  return root;
+}
+
+/**
+ * Every `@Name` in a message, in order. The longest name wins; of equal names, the first given.
+ * Time is linear in the text plus the names.
+ */
 export function findMentions<T extends { name: string }>(text: string, targets: readonly T[]): Mention<T>[] {
   if (!/[@＠]/.test(text)) return [];
-  const names = targets
-    .map((target) => ({ target, name: foldName(target.name) }))
-    .sort((a, b) => b.name.length - a.name.length);
+  const names = trieOf(targets);
   const visible = prose(text);
-  const mentions: Mention<T>[] = [];
-  for (const { index: start } of visible.matchAll(/[@＠](?=[^\s@＠])/g)) {
-    const before = visible.charAt(start - 1);
-    if (start < (mentions.at(-1)?.end ?? 0) || WORD_CHAR.test(before) || before === '/') continue;
-    for (const { target, name } of names) {
-      const end = endOfName(visible, start + 1, name);
-      if (end === undefined) continue;
-      mentions.push({ target, start, end });
-      break;
+  const folded = new Map<string, string>();
+
+  function longestAt(start: number) {
+    const followsText = /\S/.test(visible.charAt(start - 1));
+    let longest: Mention<T> | undefined;
+    let node: Trie<T> | undefined = names;
+    for (let end = start + 1; node; ) {
+      const unit = matchAt(UNIT, visible, end);
+      if (!unit) break;
+      end += unit.length;
+      if (!folded.has(unit)) folded.set(unit, foldUnit(unit));
+      for (const char of folded.get(unit) ?? '') node = node?.next.get(char);
+      if (!node?.target || matchAt(INSIDE_WORD, visible, end)) continue;
+      if (!followsText || !matchAt(DOMAIN_ENDING, visible, end))
+        longest = { target: node.target, start, end };
     }
+    return longest;
+  }
+
+  const mentions: Mention<T>[] = [];
+  for (const { index } of visible.matchAll(AT_SIGN)) {
+    const mention = index >= (mentions.at(-1)?.end ?? 0) && longestAt(index);
+    if (mention) mentions.push(mention);
   }
   return mentions;
 }

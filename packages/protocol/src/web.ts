@@ -6,6 +6,8 @@ import { botEndpoints } from './web/bots.ts';
 import { groupEndpoints } from './web/groups.ts';
 import { machineEndpoints } from './web/machines.ts';
 import { messageEndpoints } from './web/messages.ts';
+import { notificationEndpoints } from './web/notifications.ts';
+import { readingEndpoints } from './web/reading.ts';
 import { runEndpoints } from './web/runs.ts';
 import { syncEndpoints } from './web/sync.ts';
 import { toolEndpoints } from './web/tools.ts';
@@ -19,6 +21,8 @@ export * from './web/events.ts';
 export * from './web/groups.ts';
 export * from './web/machines.ts';
 export * from './web/messages.ts';
+export * from './web/notifications.ts';
+export * from './web/reading.ts';
 export * from './web/runs.ts';
 
 /** Every REST endpoint. The server's validation, the clients' types and the OpenAPI document come from here. */
@@ -30,6 +34,8 @@ export const ENDPOINTS = {
   ...groupEndpoints,
   ...machineEndpoints,
   ...messageEndpoints,
+  ...notificationEndpoints,
+  ...readingEndpoints,
   ...runEndpoints,
   ...syncEndpoints,
   ...toolEndpoints,

@@ -10,6 +10,7 @@ interface ServerFlags {
   host: string;
   data: string;
   publicUrl?: string;
+  pushService?: string;
   tls?: boolean;
   tlsCert?: string;
   tlsKey?: string;
@@ -62,6 +63,11 @@ function withServerFlags(command: Command) {
     )
     .addOption(dataFlag())
     .addOption(flag('--public-url <url>', 'the address that people and machines use').argParser(parseOrigin))
+    .addOption(
+      flag('--push-service <url>', 'a Web Push service of your own, on a private address').argParser(
+        parseOrigin,
+      ),
+    )
     .addOption(flag('--tls-cert <file>', "a PEM certificate chain, in place of the server's own CA"))
     .addOption(flag('--tls-key <file>', 'its private key'));
   withSwitch(command, '--tls', 'use TLS on loopback too');

@@ -7,6 +7,11 @@ import { chat } from './chat/index.ts';
 import { groups } from './groups/index.ts';
 import { machines } from './machines/index.ts';
 import { messages } from './messages/index.ts';
+import { notifications } from './notifications/index.ts';
+import { presence } from './presence/index.ts';
+import { profile } from './profile/index.ts';
+import { push } from './push/index.ts';
+import { reading } from './reading/index.ts';
 import { runs } from './runs/index.ts';
 import { settings } from './settings/index.ts';
 import { tools } from './tools/index.ts';
@@ -17,12 +22,17 @@ export function createFeatures(platform: Platform): Feature[] {
     settings(),
     auditLog(platform),
     accounts(platform),
+    profile(platform),
     machines(platform),
     bots(platform),
     groups(platform),
     messages(platform),
+    reading(platform),
+    presence(platform),
     runs(platform),
     approvals(platform),
+    notifications(platform),
+    push(platform),
   ];
   return [...features, tools(platform, features), chat(platform, features)];
 }

@@ -66,6 +66,7 @@ export function webGateway(
       send(event);
     });
     fanout.join(topics.team, receiver);
+    const farewells = features.map((feature) => feature.browserConnected?.(user, send));
     groupIdsOf(store.read, user.id).then((ids) => {
       // The user may have left a group since this list was read.
       for (const id of ids) if (!left.has(id)) join(id);
@@ -92,6 +93,7 @@ export function webGateway(
     socket.on('error', (err) => log.debug({ err }, 'A browser broke the WebSocket protocol'));
     socket.on('close', () => {
       unsubscribe();
+      for (const farewell of farewells) farewell?.();
       fanout.leave(topics.team, receiver);
       for (const groupId of groupIds) leave(groupId);
     });

@@ -12,6 +12,8 @@ export interface ServerConfig {
   tlsKey?: string;
   /** Serve plain HTTP beyond loopback. */
   insecureHttp?: boolean;
+  /** The origin of the operator's own Web Push service. Any other must have a public https address. */
+  pushService?: string;
   /** Creates the user `admin` on a first start, in place of the set-up link. */
   adminPassword?: string;
   /** The built web app. */

@@ -13,6 +13,7 @@ import type {
   ServerToolName,
   ToolInput,
   User,
+  WebEvent,
   WebSignal,
 } from '@gonggong/protocol';
 import type { FastifyReply, FastifyRequest } from 'fastify';
@@ -99,6 +100,8 @@ export interface Feature {
   runMessages?: ByType<RunMessage, [tx: Tx, run: RunRef]>;
   reports?: ByType<DaemonReport, [tx: Tx, machine: CallingMachine]>;
   signals?: ByType<WebSignal, [user: SignedInUser]>;
+  /** A browser has opened a socket to this node. Returns what to do when it closes. */
+  browserConnected?(user: SignedInUser, send: (event: WebEvent) => void): (() => void) | undefined;
   /** The commands that bring a machine in line with the database. Called on `hello` and on each heartbeat. */
   reconcile?(tx: Tx, machine: MachineState): Promise<DaemonCommand[]>;
   /** Runs once the server listens. Returns the way to stop. */

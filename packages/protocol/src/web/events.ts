@@ -3,6 +3,8 @@ import { Count, Id } from '../common.ts';
 import { approvalEvents } from './approvals.ts';
 import { groupEvents } from './groups.ts';
 import { messageEvents } from './messages.ts';
+import { presenceEvents, presenceSignals } from './presence.ts';
+import { readingEvents } from './reading.ts';
 import { RunDelta, runEvents } from './runs.ts';
 
 /** Each takes one step of its group's revision counter. */
@@ -19,6 +21,8 @@ export type GroupEvent = z.infer<typeof GroupEvent>;
 export const WebEvent = z.discriminatedUnion('t', [
   ...GroupEvent.options,
   RunDelta,
+  ...presenceEvents,
+  ...readingEvents,
   /** From here on nothing is missed, so this is the moment to catch up. */
   z.object({ t: z.literal('ready') }),
   /** The answer to `ping`, with the current revision of the group that it named. */
@@ -32,6 +36,7 @@ export type WebEvent = z.infer<typeof WebEvent>;
 
 /** What a browser sends on `/ws/web`, one a frame. Whatever must last goes over REST. */
 export const WebSignal = z.discriminatedUnion('t', [
+  ...presenceSignals,
   z.object({ t: z.literal('ping'), groupId: Id.optional() }),
 ]);
 export type WebSignal = z.infer<typeof WebSignal>;

@@ -13,7 +13,21 @@ export const MessageExtras = z.object({
 });
 export type MessageExtras = z.infer<typeof MessageExtras>;
 
-export const Message = MessageExtras.extend({
+/** What the chat itself keeps on a message. Each field is absent until it has something to say. */
+export const MessageMarks = z.object({
+  /** The people that it mentions. */
+  mentions: z.array(Id).optional(),
+  /** The start of the quoted message, as that message is now. */
+  quote: z.object({ author: Author, text: z.string(), deleted: z.boolean() }).optional(),
+  /** In the order in which they first appeared. */
+  reactions: z.array(z.object({ emoji: z.string(), userIds: z.array(Id) })).optional(),
+  /** The thread that begins here. `authors` have written in it, the latest last. */
+  replies: z.object({ count: Count, lastAt: Time, authors: z.array(Author) }).optional(),
+  pinnedBy: Id.optional(),
+});
+export type MessageMarks = z.infer<typeof MessageMarks>;
+
+export const Message = MessageExtras.extend(MessageMarks.shape).extend({
   id: Id,
   groupId: Id,
   /** The group's revision when it was posted: its place in the timeline. */
@@ -62,6 +76,21 @@ export type PageQuery = z.infer<typeof PageQuery>;
 export const MessagePage = list(Message).extend({ hasOlder: z.boolean(), hasNewer: z.boolean() });
 export type MessagePage = z.infer<typeof MessagePage>;
 
+const OnMessage = InGroup.extend({ messageId: Id });
+
+// biome-ignore lint/complexity/useRegexLiterals: the compiler's target has no literal with the v flag
+const EMOJI = new RegExp('^\\p{RGI_Emoji}$', 'v');
+
+/** One emoji, in one spelling: keyboards differ on whether they add the variation selector. */
+const Emoji = z
+  .string()
+  .trim()
+  .max(40)
+  .overwrite(
+    (text) => [text, `${text}\uFE0F`, text.replace(/\uFE0F$/, '')].find((form) => EMOJI.test(form)) ?? text,
+  )
+  .refine((text) => EMOJI.test(text), 'A reaction is one emoji');
+
 export const messageEvents = [
   groupEvent('message.new', { message: Message }),
   groupEvent('message.updated', { message: Message }),
@@ -79,5 +108,41 @@ export const messageEndpoints = {
     access: 'member',
     input: NewMessage,
     output: z.object({ id: Id, runIds: z.array(Id) }),
+  },
+  'GET /api/groups/:groupId/messages/:messageId': {
+    summary: 'One message',
+    access: 'member',
+    input: OnMessage,
+    output: Message,
+  },
+  'PATCH /api/groups/:groupId/messages/:messageId': {
+    summary: 'Edit my message; this starts no run',
+    access: 'member',
+    input: OnMessage.extend({ text: MessageText }),
+    output: Message,
+  },
+  'DELETE /api/groups/:groupId/messages/:messageId': {
+    summary: "Delete my message, a reply that I asked for or that my Bot gave, or as a group admin anyone's",
+    access: 'member',
+    input: OnMessage,
+    output: Message,
+  },
+  'PUT /api/groups/:groupId/messages/:messageId/reactions': {
+    summary: 'Add my reaction, or take it back',
+    access: 'member',
+    input: OnMessage.extend({ emoji: Emoji, on: z.boolean().default(true) }),
+    output: Message,
+  },
+  'PUT /api/groups/:groupId/messages/:messageId/pin': {
+    summary: 'Pin or unpin a message',
+    access: 'member',
+    input: OnMessage.extend({ on: z.boolean().default(true) }),
+    output: Message,
+  },
+  'GET /api/groups/:groupId/pins': {
+    summary: 'The pinned messages, the latest pin first',
+    access: 'member',
+    input: InGroup,
+    output: list(Message),
   },
 } satisfies Endpoints;

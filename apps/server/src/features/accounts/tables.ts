@@ -6,6 +6,8 @@ export interface UserRow {
   username: string;
   displayName: string;
   passwordHash: string | null;
+  /** The picture's name among the blobs. */
+  avatar: string | null;
   role: User['role'];
   deactivatedAt: number | null;
   createdAt: number;
@@ -15,7 +17,14 @@ declare module '../../platform/db/database.ts' {
   interface Tables {
     users: UserRow;
     /** `id` is the hash of the cookie's secret. */
-    sessions: { id: string; userId: string; userAgent: string; createdAt: number; expiresAt: number };
+    sessions: {
+      id: string;
+      userId: string;
+      userAgent: string;
+      createdAt: number;
+      seenAt: number | null;
+      expiresAt: number;
+    };
     /** The set-up link is the invitation that nobody sent. */
     invitations: { tokenHash: string; invitedBy: string | null; groupId: string | null; expiresAt: number };
   }
@@ -31,6 +40,7 @@ export const migrations: Migration[] = [
         .addColumn('username', 'text', (column) => column.notNull().unique())
         .addColumn('displayName', 'text', required)
         .addColumn('passwordHash', 'text')
+        .addColumn('avatar', 'text')
         .addColumn('role', 'text', required)
         .addColumn('deactivatedAt', 'bigint')
         .addColumn('createdAt', 'bigint', required)
@@ -40,6 +50,7 @@ export const migrations: Migration[] = [
         .addColumn('id', 'text', primary)
         .addColumn('userId', 'text', required)
         .addColumn('userAgent', 'text', required)
+        .addColumn('seenAt', 'bigint')
         .addColumn('createdAt', 'bigint', required)
         .addColumn('expiresAt', 'bigint', required)
         .execute();

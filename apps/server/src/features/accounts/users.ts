@@ -5,17 +5,31 @@ import type { Tx } from '../../platform/store.ts';
 import { topics } from '../../platform/topics.ts';
 import type { UserRow } from './tables.ts';
 
-export const toUser = ({ id, username, displayName, role, deactivatedAt }: UserRow): User => ({
+export const toUser = ({ id, username, displayName, role, avatar, deactivatedAt }: UserRow): User => ({
   id,
   username,
   displayName,
   role,
   active: deactivatedAt === null,
+  avatarUrl: avatar ? `/api/avatars/${avatar}` : undefined,
 });
 
 export async function getUser(db: Db, id: string): Promise<User> {
   const row = await db.selectFrom('users').selectAll().where('id', '=', id).executeTakeFirst();
   if (!row) throw new Problem('not_found', `No such user: ${id}`);
+  return toUser(row);
+}
+
+export async function updateUser(tx: Tx, id: string, changes: Partial<Omit<UserRow, 'id'>>): Promise<User> {
+  const row = await tx.db
+    .updateTable('users')
+    .set(changes)
+    .where('id', '=', id)
+    .returningAll()
+    .executeTakeFirst();
+  if (!row) throw new Problem('not_found', `No such user: ${id}`);
+  tx.publish(topics.team, { t: 'stale', path: '/api/users' });
+  tx.publish(topics.user(id), { t: 'stale', path: '/api/auth/session' });
   return toUser(row);
 }
 

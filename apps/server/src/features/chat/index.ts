@@ -5,6 +5,7 @@ import { getMessage } from '../messages/messages.ts';
 import { readPage } from '../messages/pages.ts';
 import { getVisibleRun, toRun } from '../runs/runs.ts';
 import { readReply } from '../runs/steps.ts';
+import { deleteAsMember, forgetInRuns } from './deletion.ts';
 import { sendMessage } from './send.ts';
 
 /** Past this many changes, loading the timeline afresh is cheaper than catching up. */
@@ -17,7 +18,12 @@ const CATCH_UP_MAX_EVENTS = 500;
 export function chat({ store }: Pick<Platform, 'store'>, features: Feature[]): Feature {
   const db = store.read;
   return {
+    listeners: {
+      'message.updated': (tx, { message }) => (message.deleted ? forgetInRuns(tx, message) : undefined),
+    },
     routes: {
+      'DELETE /api/groups/:groupId/messages/:messageId': ({ input, user }) =>
+        store.write((tx) => deleteAsMember(tx, user.id, input)),
       'POST /api/groups/:groupId/messages': ({ input, user }) =>
         store.write((tx) => sendMessage(tx, user.id, input)),
       async 'GET /api/groups/:groupId/timeline'({ input }) {

@@ -1,15 +1,9 @@
-import {
-  type Bot,
-  findMentions,
-  type Message,
-  type MessageExtras,
-  type NewMessage,
-  Problem,
-} from '@gonggong/protocol';
+import { type Bot, type Message, type MessageExtras, type NewMessage, Problem } from '@gonggong/protocol';
 import type { Db } from '../../platform/db/database.ts';
 import type { Tx } from '../../platform/store.ts';
 import { getGroup } from '../groups/groups.ts';
 import { seatedBots } from '../groups/seats.ts';
+import { mentionedIn } from '../messages/mentioned.ts';
 import { postMessage } from '../messages/messages.ts';
 import { requestRun } from '../runs/dispatch.ts';
 
@@ -25,8 +19,10 @@ declare module '../../platform/store.ts' {
 /** The Bots that a text mentions. Alone with one Bot in a direct chat, a person need not name it. */
 export async function addressedBots(db: Db, groupId: string, text: string): Promise<Bot[]> {
   const bots = (await seatedBots(db, groupId)).map(({ bot }) => bot);
-  const mentioned = new Set(findMentions(text, bots).map(({ target }) => target));
-  if (mentioned.size > 0 || bots.length !== 1) return [...mentioned];
+  if (bots.length === 0) return [];
+  const { botIds } = await mentionedIn(db, groupId, text);
+  if (botIds.length > 0 || bots.length !== 1)
+    return botIds.flatMap((botId) => bots.filter(({ id }) => id === botId));
   const { kind, members } = await getGroup(db, groupId);
   return kind === 'direct' && members.length === 1 ? bots : [];
 }

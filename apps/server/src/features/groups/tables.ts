@@ -31,8 +31,10 @@ export interface SeatTable {
   sessionEpoch: Generated<number>;
   /** The `seq` of the message at which this epoch began. A new session is told nothing older. */
   floorSeq: Generated<number>;
-  /** The `seq` of the last message that the session was given. */
+  /** The `seq` of the last message of the main timeline that the session was given. */
   promptedSeq: Generated<number>;
+  /** The same for threads. A turn in a thread shows the session nothing of the main timeline. */
+  threadSeq: Generated<number>;
 }
 export type SeatRow = Selectable<SeatTable>;
 
@@ -83,6 +85,7 @@ export const migrations: Migration[] = [
         .addColumn('sessionEpoch', 'integer', orElse(0))
         .addColumn('floorSeq', 'bigint', orElse(0))
         .addColumn('promptedSeq', 'bigint', orElse(0))
+        .addColumn('threadSeq', 'bigint', orElse(0))
         .addPrimaryKeyConstraint('seats_key', ['groupId', 'botId'])
         .execute();
       await schema.createIndex('seats_by_bot').on('seats').column('botId').execute();

@@ -1,13 +1,23 @@
-import { type Author, type Message, type MessageExtras, Problem } from '@gonggong/protocol';
+import {
+  type Author,
+  clip,
+  EXCERPT_MAX_CHARS,
+  type Message,
+  type MessageExtras,
+  type MessageMarks,
+  Problem,
+} from '@gonggong/protocol';
 import { type Db, fromJson } from '../../platform/db/database.ts';
 import { newId } from '../../platform/ids.ts';
 import type { Tx } from '../../platform/store.ts';
 import { revise } from '../groups/revisions.ts';
+import { mentionedIn } from './mentioned.ts';
 import type { MessageRow } from './tables.ts';
 
 declare module '../../platform/store.ts' {
   interface Hooks {
     'message.posted': Message;
+    /** For any change: the text, a reaction, a pin, the count of replies, or its deletion. */
     'message.updated': { message: Message; before: Message };
   }
 }
@@ -45,6 +55,17 @@ export async function getMessageRow(db: Db, groupId: string, id: string): Promis
 export const getMessage = async (db: Db, groupId: string, id: string) =>
   toMessage(await getMessageRow(db, groupId, id));
 
+export async function getLiveMessage(db: Db, groupId: string, id: string): Promise<Message> {
+  const message = await getMessage(db, groupId, id);
+  if (message.deleted) throw new Problem('conflict', 'That message has been deleted');
+  return message;
+}
+
+export const excerptOf = (text: string) =>
+  text.length > EXCERPT_MAX_CHARS ? `${clip(text, EXCERPT_MAX_CHARS - 1)}…` : text;
+
+export const quoteOf = ({ author, text, deleted }: Message) => ({ author, text: excerptOf(text), deleted });
+
 export interface Post {
   groupId: string;
   author: Author;
@@ -58,7 +79,10 @@ export interface Post {
 export async function postMessage(tx: Tx, post: Post): Promise<Message> {
   const { groupId, author, text } = post;
   const parent = post.threadId ? await getMessageRow(tx.db, groupId, post.threadId) : undefined;
-  if (post.quoteId) await getMessageRow(tx.db, groupId, post.quoteId);
+  const marks: MessageMarks = {
+    mentions: (await mentionedIn(tx.db, groupId, text)).userIds,
+    quote: post.quoteId ? quoteOf(await getMessage(tx.db, groupId, post.quoteId)) : undefined,
+  };
   const { message } = await revise(tx, groupId, async (rev) => {
     const row: MessageRow = {
       id: newId(),
@@ -71,7 +95,7 @@ export async function postMessage(tx: Tx, post: Post): Promise<Message> {
       text,
       thread: parent ? parent.thread || parent.id : '',
       quoteId: post.quoteId ?? null,
-      extras: JSON.stringify(post.extras ?? {}),
+      extras: JSON.stringify({ ...post.extras, ...marks }),
       createdAt: tx.now,
       editedAt: null,
       deletedAt: null,
@@ -83,22 +107,36 @@ export async function postMessage(tx: Tx, post: Post): Promise<Message> {
   return message;
 }
 
-/** `extras` are merged into those that the message has; an undefined value removes its key. */
+/**
+ * `extras` are merged into those that the message has; an undefined value removes its key. Whatever is
+ * written to a deleted message, it keeps only its thread and the run that it came from.
+ */
 export async function updateMessage(
   tx: Tx,
   groupId: string,
   id: string,
-  changes: Partial<Pick<MessageRow, 'text' | 'editedAt' | 'deletedAt'>> & { extras?: MessageExtras },
+  changes: Partial<Pick<MessageRow, 'text' | 'editedAt' | 'deletedAt'>> & {
+    extras?: MessageExtras & MessageMarks;
+  },
 ): Promise<Message> {
   const before = await getMessageRow(tx.db, groupId, id);
-  const extras = JSON.stringify({ ...fromJson<MessageExtras>(before.extras), ...changes.extras });
+  const merged = { ...fromJson<MessageExtras & MessageMarks>(before.extras), ...changes.extras };
+  const columns =
+    (changes.deletedAt ?? before.deletedAt) === null
+      ? { ...changes, extras: JSON.stringify(merged) }
+      : {
+          ...changes,
+          text: '',
+          quoteId: null,
+          extras: JSON.stringify({ runId: merged.runId, replies: merged.replies }),
+        };
   const { message } = await revise(tx, groupId, async (rev) => {
     await tx.db
       .updateTable('messages')
-      .set({ ...changes, extras, rev })
+      .set({ ...columns, rev })
       .where('id', '=', id)
       .execute();
-    return messageEvent({ ...before, ...changes, extras, rev }, rev);
+    return messageEvent({ ...before, ...columns, rev }, rev);
   });
   await tx.emit('message.updated', { message, before: toMessage(before) });
   return message;

@@ -13,7 +13,7 @@ export interface MessageRow {
   /** The `threadId`, or '' for the main timeline, so that one index serves both. */
   thread: string;
   quoteId: string | null;
-  /** `MessageExtras`, as JSON. */
+  /** `MessageExtras` and `MessageMarks`, as JSON. */
   extras: string;
   createdAt: number;
   editedAt: number | null;
@@ -23,6 +23,7 @@ export interface MessageRow {
 declare module '../../platform/db/database.ts' {
   interface Tables {
     messages: MessageRow;
+    pins: { groupId: string; messageId: string; rev: number };
   }
 }
 
@@ -54,6 +55,19 @@ export const migrations: Migration[] = [
         .columns(['groupId', 'thread', 'seq'])
         .execute();
       await schema.createIndex('messages_by_revision').on('messages').columns(['groupId', 'rev']).execute();
+      await schema
+        .createIndex('messages_by_quote')
+        .on('messages')
+        .column('quoteId')
+        .where('quoteId', 'is not', null)
+        .execute();
+      await schema
+        .createTable('pins')
+        .addColumn('groupId', 'text', required)
+        .addColumn('messageId', 'text', required)
+        .addColumn('rev', 'bigint', required)
+        .addPrimaryKeyConstraint('pins_key', ['groupId', 'messageId'])
+        .execute();
     },
   },
 ];

@@ -12,13 +12,13 @@ export async function finishRun(tx: Tx, runId: string, { reason, detail, prompte
   const run = { ...(await getRun(tx.db, runId)), usage: usage ?? null };
   if (prompted) {
     const { seq, thread } = await getMessageRow(tx.db, run.groupId, run.messageId);
-    // A turn in a thread shows the session nothing of the main timeline, so it only marks the session as begun.
+    const position = thread ? 'threadSeq' : 'promptedSeq';
     await tx.db
       .updateTable('seats')
-      .set((eb) => ({ promptedSeq: thread ? eb('promptedSeq', '+', 1) : seq }))
+      .set(position, seq)
       .where('groupId', '=', run.groupId)
       .where('botId', '=', run.botId)
-      .where((eb) => eb('promptedSeq', thread ? '=' : '<', thread ? eb.ref('floorSeq') : seq))
+      .where(position, '<', seq)
       .execute();
   }
   if (isFinal(run.status)) await saveRun(tx, { ...run, replyId: await publishReply(tx, run) });

@@ -30,7 +30,15 @@ declare module '../../platform/store.ts' {
 const OMITTED_MAX_COUNT = 10_000;
 const HISTORY_MESSAGE_MAX_CHARS = 12_000;
 
-/** The latest messages before `message` in its timeline or thread, within the size budget. */
+const shortened = (message: Message): Message =>
+  message.text.length > HISTORY_MESSAGE_MAX_CHARS
+    ? { ...message, text: `${clip(message.text, HISTORY_MESSAGE_MAX_CHARS)}\n[cut; the message is longer]` }
+    : message;
+
+const IN_THREAD_NOTE =
+  'The message is in a thread. The recent messages are that thread, from its first message on, and your reply is posted in it.';
+
+/** The latest messages before `message` in its timeline or thread, within the size budget. A thread keeps its first. */
 export async function readHistory(
   db: Db,
   message: Message,
@@ -49,18 +57,17 @@ export async function readHistory(
     .orderBy('seq', 'desc')
     .limit(limit + 1)
     .execute();
+  const root = message.threadId
+    ? shortened(await getMessage(db, message.groupId, message.threadId))
+    : undefined;
   const kept: Message[] = [];
-  let chars = 0;
-  for (const row of rows.slice(0, limit)) {
-    const cut = row.text.length > HISTORY_MESSAGE_MAX_CHARS;
-    const text = cut
-      ? `${clip(row.text, HISTORY_MESSAGE_MAX_CHARS)}\n[cut; the message is longer]`
-      : row.text;
-    chars += text.length;
+  let chars = root?.text.length ?? 0;
+  for (const earlier of rows.slice(0, limit).map(toMessage).map(shortened)) {
+    chars += earlier.text.length;
     if (chars > PROMPT_HISTORY_MAX_CHARS) break;
-    kept.unshift(toMessage({ ...row, text }));
+    kept.unshift(earlier);
   }
-  const messages = await withAuthorNames(db, kept);
+  const messages = await withAuthorNames(db, root?.deleted === false ? [root, ...kept] : kept);
   if (rows.length === kept.length) return { messages, omitted: 0 };
   const { count } = await db
     .selectFrom(range.select('seq').limit(OMITTED_MAX_COUNT).as('all'))
@@ -88,8 +95,7 @@ export async function buildStart(tx: Tx, run: StoredRun): Promise<RunStart> {
     .where('users.id', '=', run.requesterId)
     .executeTakeFirstOrThrow();
   const message = await getMessage(db, groupId, run.messageId);
-  const quotedId = message.quoteId ?? message.threadId;
-  const quoted = quotedId ? await getMessage(db, groupId, quotedId) : undefined;
+  const quoted = message.quoteId ? await getMessage(db, groupId, message.quoteId) : undefined;
   const named = await withAuthorNames(db, quoted?.deleted === false ? [message, quoted] : [message]);
   // A thread is given whole; of the main timeline, only what the session has not seen.
   const unseen = message.threadId ? { afterSeq: 0 } : { afterSeq: seat.promptedSeq, exceptBy: bot.id };
@@ -104,11 +110,16 @@ export async function buildStart(tx: Tx, run: StoredRun): Promise<RunStart> {
     policy: policyOf(bot, seat),
     session: {
       epoch: seat.sessionEpoch,
-      expected: seat.promptedSeq > seat.floorSeq,
+      expected: Math.max(seat.promptedSeq, seat.threadSeq) > seat.floorSeq,
       model: run.options.model ?? seat.model ?? bot.model ?? undefined,
       effort: run.options.effort ?? seat.effort ?? bot.effort ?? undefined,
     },
-    prompt: { message: named[0] as PromptMessage, quote: named[1], history, notes: [] },
+    prompt: {
+      message: named[0] as PromptMessage,
+      quote: named[1],
+      history,
+      notes: message.threadId ? [IN_THREAD_NOTE] : [],
+    },
     silenceMs: Math.round(settings.agentSilenceMinutes * MINUTE_MS),
   };
   await tx.emit('run.starting', { run, bot, message, start });

@@ -1,0 +1,38 @@
+import { CARD_KINDS } from '@gonggong/protocol';
+import type { Feature, Platform } from '../../platform/feature.ts';
+import { onApprovalOpened, onBotUpdated, onPosted, onRunEnded, onUpdated } from './audience.ts';
+import { clear, clearSubject, readInbox } from './inbox.ts';
+import { migrations } from './tables.ts';
+
+/** Each person's inbox. It changes in the transaction of whatever it is about, so the two never disagree. */
+export function notifications({ store }: Pick<Platform, 'store'>): Feature {
+  return {
+    migrations,
+    listeners: {
+      'message.posted': onPosted,
+      'message.updated': onUpdated,
+      'run.ended': onRunEnded,
+      'bot.updated': onBotUpdated,
+      'approval.opened': onApprovalOpened,
+      'approval.settled': (tx, { id }) => clearSubject(tx, id),
+      'messages.read': (tx, { userId, groupId, threadId, seq }) =>
+        clear(tx, (eb) =>
+          eb
+            .and({ userId, groupId, tag: threadId ?? groupId })
+            .and('seq', '<=', seq)
+            .and('kind', 'not in', CARD_KINDS),
+        ),
+      'member.removed': (tx, { userId, groupId }) => clear(tx, (eb) => eb.and({ userId, groupId })),
+    },
+    routes: {
+      'GET /api/notifications': async ({ user }) => ({ items: await readInbox(store.read, user.id) }),
+      'DELETE /api/notifications': ({ input, user }) =>
+        store.write(async (tx) => {
+          await clear(tx, (eb) =>
+            eb('userId', '=', user.id).and('id', '<=', input.upTo).and('kind', 'not in', CARD_KINDS),
+          );
+          return {};
+        }),
+    },
+  };
+}

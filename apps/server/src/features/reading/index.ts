@@ -1,0 +1,101 @@
+import { type ReadState, UNREAD_MAX_COUNT } from '@gonggong/protocol';
+import type { Db } from '../../platform/db/database.ts';
+import type { Feature, Platform } from '../../platform/feature.ts';
+import type { Tx } from '../../platform/store.ts';
+import { topics } from '../../platform/topics.ts';
+import { revisionOf } from '../groups/revisions.ts';
+import { migrations } from './tables.ts';
+
+interface Reader {
+  userId: string;
+  groupId: string;
+}
+
+declare module '../../platform/store.ts' {
+  interface Hooks {
+    /** Someone has seen a timeline or a thread up to `seq`, maybe not for the first time. */
+    'messages.read': Reader & { threadId: string | null; seq: number };
+  }
+}
+
+/** A person's own messages are never unread: sending one moves their position past it. */
+async function readStatesOf(db: Db, userId: string): Promise<ReadState[]> {
+  const rows = await db
+    .selectFrom('readStates')
+    .selectAll()
+    .where('userId', '=', userId)
+    .orderBy('groupId')
+    .execute();
+  return Promise.all(
+    rows.map(async ({ groupId, readSeq, muted }) => {
+      const latest = await db
+        .selectFrom('messages')
+        .select('seq')
+        .where('groupId', '=', groupId)
+        .where('thread', '=', '')
+        .where('seq', '>', readSeq)
+        .where('deletedAt', 'is', null)
+        .orderBy('seq', 'desc')
+        .limit(UNREAD_MAX_COUNT)
+        .execute();
+      return { groupId, readSeq, muted: muted === 1, unread: latest.map(({ seq }) => seq).reverse() };
+    }),
+  );
+}
+
+async function update(tx: Tx, { userId, groupId }: Reader, changes: { readSeq: number } | { muted: number }) {
+  const mine = tx.db
+    .updateTable('readStates')
+    .set(changes)
+    .where('userId', '=', userId)
+    .where('groupId', '=', groupId);
+  const row = await ('readSeq' in changes ? mine.where('readSeq', '<', changes.readSeq) : mine)
+    .returningAll()
+    .executeTakeFirst();
+  if (row)
+    tx.publish(topics.user(userId), {
+      t: 'read.updated',
+      groupId,
+      readSeq: row.readSeq,
+      muted: row.muted === 1,
+    });
+}
+
+async function markRead(tx: Tx, reader: Reader, threadId: string | null, seq: number) {
+  if (!threadId) await update(tx, reader, { readSeq: seq });
+  await tx.emit('messages.read', { ...reader, threadId, seq });
+}
+
+/** Each member's position in each group. A new message writes nothing for those who have not read it. */
+export function reading({ store }: Pick<Platform, 'store'>): Feature {
+  return {
+    migrations,
+    listeners: {
+      async 'member.added'({ db }, member) {
+        const readSeq = await revisionOf(db, member.groupId);
+        await db
+          .insertInto('readStates')
+          .values({ ...member, readSeq })
+          .execute();
+      },
+      'member.removed': ({ db }, { groupId, userId }) =>
+        db.deleteFrom('readStates').where('userId', '=', userId).where('groupId', '=', groupId).execute(),
+      'message.posted': (tx, { author, groupId, threadId, seq }) =>
+        author.kind === 'user' ? markRead(tx, { userId: author.id, groupId }, threadId, seq) : undefined,
+    },
+    routes: {
+      'GET /api/read-states': async ({ user }) => ({ items: await readStatesOf(store.read, user.id) }),
+      'PUT /api/groups/:groupId/read': ({ input: { groupId, threadId = null, seq }, user }) =>
+        store.write(async (tx) => {
+          const known = Math.min(seq, await revisionOf(tx.db, groupId));
+          await markRead(tx, { userId: user.id, groupId }, threadId, known);
+          return {};
+        }),
+      'PUT /api/groups/:groupId/mute': ({ input: { groupId, muted }, user }) =>
+        store.write(async (tx) => {
+          await update(tx, { userId: user.id, groupId }, { muted: Number(muted) });
+          return {};
+        }),
+    },
+  };
+}
