@@ -4,3 +4,4 @@ export * from './proxy.ts';
 export * from './real-agents.ts';
 export * from './team.ts';
 export * from './wait.ts';
+export * from './engines.ts';

@@ -17,8 +17,8 @@ export const bareEnv = (home: string): Env => ({
   LANG: 'C.UTF-8',
 });
 
-export function startProcess(program: string, args: string[], env: Env, cwd?: string) {
-  const child = spawn(program, args, { env, cwd, stdio: ['ignore', 'pipe', 'pipe'] });
+export function startProcess(program: string, args: string[], env: Env, cwd?: string, user?: { uid: number; gid: number }) {
+  const child = spawn(program, args, { env, cwd, ...user, stdio: ['ignore', 'pipe', 'pipe'] });
   const seen = { stdout: '', stderr: '', ended: false };
   for (const name of ['stdout', 'stderr'] as const) {
     child[name].setEncoding('utf8').on('data', (text: string) => {

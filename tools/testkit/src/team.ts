@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Input } from '@gonggong/protocol';
 import { Client } from './client.ts';
+import { newInstallation, suiteEngines } from './engines.ts';
 import { bareEnv, type Env, gonggong, MOCK_AGENT, type TestProcess } from './processes.ts';
 
 export const PASSWORD = 'correct horse battery';
@@ -49,10 +50,11 @@ export class Team {
   admin!: Client;
   private serial = 0;
 
-  private constructor(private readonly options: TeamOptions) {}
+  private constructor(readonly options: TeamOptions) {}
 
   static async start(options: TeamOptions = {}) {
-    const team = new Team(options);
+    const engines = suiteEngines();
+    const team = new Team({ ...options, env: { ...(engines && (await newInstallation(engines))), ...options.env } });
     try {
       await team.startServer();
       team.admin = await new Client(team.url).login('admin', PASSWORD);

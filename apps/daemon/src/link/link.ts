@@ -17,6 +17,8 @@ import type { Dialer } from './dialer.ts';
 
 const REDIAL_MIN_MS = 100;
 const REDIAL_MAX_MS = 5000;
+const RIVALRY_MS = 20_000;
+const RIVALRY_REPLACEMENTS = 4;
 const TICK_MS = 1000;
 
 interface Events {
@@ -32,6 +34,7 @@ export class Link extends EventEmitter<Events> {
   private socket?: WebSocket;
   private welcomed = false;
   private attempts = 0;
+  private replacedAt: number[] = [];
   private heardAt = 0;
   private heartbeatMs = HEARTBEAT_MS;
   private redial?: NodeJS.Timeout;
@@ -95,9 +98,11 @@ export class Link extends EventEmitter<Events> {
       this.log[this.attempts ? 'debug' : 'warn'](`Cannot reach the server: ${error.message}`),
     );
     socket.on('close', (code, reason) => {
-      if (code === CLOSE.replaced) {
+      // One replacement can be this daemon's own earlier hello, arriving late. Several are a rival.
+      if (code === CLOSE.replaced) this.replacedAt = [...this.replacedAt, Date.now()].filter((at) => at > Date.now() - RIVALRY_MS);
+      if (this.replacedAt.length >= RIVALRY_REPLACEMENTS) {
         return this.refuse(
-          new Problem('conflict', 'Another daemon has taken over this machine, or it was bound again'),
+          new Problem('conflict', 'Another daemon is connected as this machine; stop it, or bind this one again'),
         );
       }
       if (this.welcomed) this.log.warn({ code, reason: reason.toString() }, 'Lost the server; redialling');

@@ -13,6 +13,7 @@ import type { WebSocket } from 'ws';
 import { markOffline, markOnline, markSeen } from '../features/machines/presence.ts';
 import { RunInbox } from '../features/runs/inbox.ts';
 import { type CallingMachine, type Feature, handlersFor, type Platform } from '../platform/feature.ts';
+import { Valve } from '../platform/fair-share.ts';
 import { newId } from '../platform/ids.ts';
 import type { Tx } from '../platform/store.ts';
 import { topics } from '../platform/topics.ts';
@@ -20,6 +21,9 @@ import { topics } from '../platform/topics.ts';
 /** One machine's socket on this node. The rest of the server reaches it through the bus. */
 export class DaemonConnection {
   private readonly id = newId();
+  private readonly valve: Valve;
+  /** What is to be sent once the daemon has been welcomed. */
+  private early?: ServerToDaemon[] = [];
   private readonly inbox: RunInbox;
   private readonly reportHandlers;
   private readonly awaited = new Map<string, (result: Pick<DaemonResult, 'result' | 'error'>) => void>();
@@ -34,11 +38,11 @@ export class DaemonConnection {
     private readonly features: Feature[],
     private readonly platform: Pick<Platform, 'store' | 'bus' | 'log'>,
   ) {
+    this.valve = new Valve(socket);
     this.reportHandlers = handlersFor(features, 'reports');
     this.inbox = new RunInbox(machine.id, handlersFor(features, 'runMessages'), platform, {
       acknowledge: (runId, seq) => this.send({ t: 'run.ack', runId, seq }),
-      pause: () => socket.pause(),
-      resume: () => socket.resume(),
+      holdUntil: (done) => this.valve.holdUntil(done),
       fail: (error) => this.fail(error),
     });
   }
@@ -48,14 +52,18 @@ export class DaemonConnection {
     const machineId = this.machine.id;
     this.silenceMs = greeting.heartbeatMs * HEARTBEATS_MISSED_OFFLINE;
     this.watchdog = setTimeout(() => this.socket.terminate(), this.silenceMs);
+    // Another node may send a command as soon as it sees the machine online.
+    this.subscribe(bus, machineId);
+    await bus.settled();
     await store.write(async (tx) => {
+      if (this.closed) return;
       const welcome = { ...greeting };
       await tx.emit('machine.welcoming', welcome);
       tx.publish(topics.machineEvictions(machineId), { t: 'replaced', by: this.id });
       tx.afterCommit(() => {
-        if (this.closed) return;
-        this.send(welcome);
-        this.subscribe(bus, machineId);
+        const early = this.early ?? [];
+        this.early = undefined;
+        for (const message of [welcome, ...early]) this.send(message);
       });
       await this.reconcile(tx, hello.runs, true);
       await markOnline(tx, machineId, this.id, hello, this.silenceMs);
@@ -68,7 +76,7 @@ export class DaemonConnection {
     if ('requestId' in message) return this.awaited.get(message.requestId)?.(message);
     if (message.t === 'heartbeat') this.send({ t: 'heartbeat.ack' });
     // A report is handled after the run messages that came before it.
-    this.inbox.flush().then(() =>
+    const handled = this.inbox.flush().then(() =>
       this.platform.store
         .write(async (tx) => {
           for (const handle of this.reportHandlers(message.t))
@@ -80,6 +88,7 @@ export class DaemonConnection {
         })
         .catch((error) => this.fail(error)),
     );
+    this.valve.admit(handled);
   }
 
   close(): Promise<void> {
@@ -98,6 +107,7 @@ export class DaemonConnection {
 
   private subscribe(bus: Platform['bus'], machineId: string) {
     this.subscriptions.push(
+      bus.onGap(() => this.socket.terminate()),
       bus.subscribe(topics.machineCommands(machineId), (command) => this.send(command)),
       bus.respond(topics.machineRequests(machineId), ({ request, timeoutMs }) => {
         const requestId = newId();
@@ -140,7 +150,8 @@ export class DaemonConnection {
   }
 
   private send(message: ServerToDaemon) {
-    this.socket.send(JSON.stringify(message));
+    if (this.early && message.t !== 'reject') this.early.push(message);
+    else this.socket.send(JSON.stringify(message));
   }
 
   /** The daemon redials and sends again whatever was not acknowledged. */

@@ -1,6 +1,8 @@
 import { CLOSE, HEARTBEAT_MS, WEB_FRAME_MAX_BYTES, type WebEvent, WebSignal } from '@gonggong/protocol';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { requireUser } from '../features/accounts/sessions.ts';
+import { standingOf } from '../features/accounts/standing.ts';
+import { Valve } from '../platform/fair-share.ts';
 import { groupIdsOf } from '../features/groups/members.ts';
 import { revisionOf } from '../features/groups/revisions.ts';
 import { type Feature, handlersFor, type Platform, type SignedInUser } from '../platform/feature.ts';
@@ -10,6 +12,7 @@ import { closeMalformed, type Gateway, readFrame } from './upgrades.ts';
 
 /** A browser this far behind is cut off. It reconnects and catches up by revision. */
 const BACKLOG_MAX_BYTES = 8 * 1024 * 1024;
+const RECHECK_BATCH = 200;
 
 /** `/ws/web`: pushes to each browser the events of its user and of that user's groups. */
 export function webGateway(
@@ -20,7 +23,28 @@ export function webGateway(
   const fanout = new Fanout(bus);
   const signalHandlers = handlersFor(features, 'signals');
   const silent = new WeakSet<WebSocket>();
+  const served = new Map<WebSocket, { sessionId: string; groupIds: Set<string> }>();
+  const dropAll = () => {
+    for (const socket of server.clients) socket.terminate();
+  };
+  const stopWatchingBus = bus.onGap(dropAll);
+
+  /** The bus may drop a sign-out or a change of membership, so each socket is checked against the database. */
+  async function recheck() {
+    const sockets = [...served];
+    while (sockets.length > 0) {
+      const batch = sockets.splice(0, RECHECK_BATCH);
+      const standing = await standingOf(store.read, batch.map(([, { sessionId }]) => sessionId));
+      for (const [socket, { sessionId, groupIds }] of batch) {
+        const rightful = standing.get(sessionId);
+        if (rightful?.size !== groupIds.size || [...groupIds].some((id) => !rightful.has(id))) socket.terminate();
+      }
+      await new Promise(setImmediate);
+    }
+  }
+
   const pinger = setInterval(() => {
+    recheck().catch((err) => log.error({ err }, 'Cannot check the open sockets'));
     for (const socket of server.clients) {
       if (silent.has(socket)) socket.terminate();
       silent.add(socket);
@@ -67,11 +91,15 @@ export function webGateway(
     });
     fanout.join(topics.team, receiver);
     const farewells = features.map((feature) => feature.browserConnected?.(user, send));
-    groupIdsOf(store.read, user.id).then((ids) => {
+    bus.settled().then(async () => {
+      const ids = await groupIdsOf(store.read, user.id);
       // The user may have left a group since this list was read.
       for (const id of ids) if (!left.has(id)) join(id);
+      await bus.settled();
+      if (socket.readyState === socket.OPEN) served.set(socket, { sessionId: user.sessionId, groupIds });
       send({ t: 'ready' });
-    }, fail);
+    }).catch(fail);
+    const valve = new Valve(socket);
 
     async function onSignal(signal: WebSignal) {
       if (signal.groupId && !groupIds.has(signal.groupId)) return signal.t === 'ping' && send({ t: 'pong' });
@@ -86,13 +114,14 @@ export function webGateway(
       const frame = readFrame(socket, data);
       if (!frame) return;
       const { data: signal } = WebSignal.safeParse(frame);
-      if (signal) onSignal(signal).catch(fail);
+      if (signal) valve.admit(onSignal(signal).catch(fail));
       else closeMalformed(socket, `Not a valid ${frame.t} message`);
     });
     socket.on('pong', () => silent.delete(socket));
     socket.on('error', (err) => log.debug({ err }, 'A browser broke the WebSocket protocol'));
     socket.on('close', () => {
       unsubscribe();
+      served.delete(socket);
       for (const farewell of farewells) farewell?.();
       fanout.leave(topics.team, receiver);
       for (const groupId of groupIds) leave(groupId);
@@ -106,7 +135,8 @@ export function webGateway(
     },
     async close() {
       clearInterval(pinger);
-      for (const socket of server.clients) socket.terminate();
+      stopWatchingBus();
+      dropAll();
     },
   };
 }

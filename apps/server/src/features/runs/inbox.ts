@@ -8,12 +8,11 @@ import { saveSteps } from './steps.ts';
 /** Text reaches browsers at once, and the disk within this time. Other messages are written at once. */
 const WRITE_DELAY_MS = 250;
 /** With this much unwritten, the socket is not read until the disk has caught up. */
-const UNWRITTEN_MAX_BYTES = 4 * 1024 * 1024;
+const UNWRITTEN_MAX_BYTES = 1024 * 1024;
 
 interface Socket {
   acknowledge(runId: string, seq: number): void;
-  pause(): void;
-  resume(): void;
+  holdUntil(done: Promise<unknown>): void;
   fail(error: unknown): void;
 }
 
@@ -52,9 +51,8 @@ export class RunInbox {
     this.unwritten.set(message.runId, messages);
     messages.push(message);
     this.unwrittenBytes += bytes;
-    const full = this.unwrittenBytes > UNWRITTEN_MAX_BYTES;
-    if (full) this.socket.pause();
-    if (full || !step) void this.flush();
+    if (this.unwrittenBytes > UNWRITTEN_MAX_BYTES) this.socket.holdUntil(this.flush());
+    else if (!step) void this.flush();
     else this.timer ??= setTimeout(() => this.flush(), WRITE_DELAY_MS);
   }
 
@@ -113,7 +111,6 @@ export class RunInbox {
         }
       }),
     );
-    this.socket.resume();
   }
 
   private async apply(tx: Tx, runId: string, messages: RunMessage[]): Promise<number> {

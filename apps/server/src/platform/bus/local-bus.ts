@@ -25,6 +25,8 @@ export function createLocalBus(): Bus {
           .then(resolve, (error) => reject(toProblem(error)))
           .finally(() => clearTimeout(timer));
       }),
+    settled: async () => {},
+    onGap: () => () => {},
     close: async () => void events.removeAllListeners(),
   };
 }

@@ -15,8 +15,9 @@ export interface Database {
   /**
    * Runs `work` as if no other transaction ran at the same time, and resolves once it is on disk.
    * `work` may be run again after a conflict, and holds up other writers: it must await nothing but `db`.
+   * With `alone`, no other transaction does run at the same time.
    */
-  transact<T>(work: (db: Db) => Promise<T>): Promise<T>;
+  transact<T>(work: (db: Db) => Promise<T>, options?: { alone?: boolean }): Promise<T>;
   close(): Promise<void>;
 }
 

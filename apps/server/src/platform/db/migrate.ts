@@ -17,5 +17,5 @@ export function migrate(database: Database, migrations: Migration[]): Promise<vo
       await migration.up(db, database.dialect);
       await db.insertInto('migrations').values({ name: migration.name }).execute();
     }
-  });
+  }, { alone: true });
 }

@@ -1,15 +1,7 @@
 import { join } from 'node:path';
 import { Problem } from '@gonggong/protocol';
-import {
-  CamelCasePlugin,
-  type DatabaseConnection,
-  DummyDriver,
-  Kysely,
-  type QueryResult,
-  SqliteAdapter,
-  SqliteIntrospector,
-  SqliteQueryCompiler,
-} from 'kysely';
+import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, type CompiledQuery, type QueryResult } from 'kysely';
+import { kyselyOver } from './kysely.ts';
 import type { Database, Db } from './database.ts';
 import { checkValues, openSqliteFile, type SqliteFile, type SqliteStatement } from './sqlite-file.ts';
 
@@ -17,47 +9,34 @@ export const DATABASE_FILE = 'gonggong.db';
 const STATEMENT_CACHE_SIZE = 1000;
 const COMMIT_MAX_TRANSACTIONS = 200;
 
-function kyselyOver(file: SqliteFile): Db {
+function over(file: SqliteFile): Db {
   const statements = new Map<string, SqliteStatement>();
-  const connection: DatabaseConnection = {
-    async executeQuery<R>({ sql, parameters, query }: Parameters<DatabaseConnection['executeQuery']>[0]) {
+  return kyselyOver(
+    {
+      createAdapter: () => new SqliteAdapter(),
+      createIntrospector: (db) => new SqliteIntrospector(db),
+      createQueryCompiler: () => new SqliteQueryCompiler(),
+    },
+    async <R>({ sql, parameters, query }: CompiledQuery) => {
       if (statements.size >= STATEMENT_CACHE_SIZE) statements.clear();
       const statement = statements.get(sql) ?? file.prepare(sql);
       statements.set(sql, statement);
       const values = checkValues(parameters);
       const returnsRows =
-        query.kind === 'SelectQueryNode' ||
-        query.kind === 'RawNode' ||
-        ('returning' in query && query.returning);
+        query.kind === 'SelectQueryNode' || query.kind === 'RawNode' || ('returning' in query && query.returning);
       if (returnsRows) return { rows: statement.all(values) } as QueryResult<R>;
       return { rows: [], numAffectedRows: BigInt(statement.run(values).changes) };
     },
-    streamQuery() {
-      throw new Error('Read large results in pages');
-    },
-  };
-  const refuse = () => Promise.reject(new Error('Transactions go through Database.transact'));
-  const driver = Object.assign(new DummyDriver(), {
-    acquireConnection: async () => connection,
-    beginTransaction: refuse,
-  });
-  return new Kysely({
-    dialect: {
-      createDriver: () => driver,
-      createAdapter: () => new SqliteAdapter(),
-      createIntrospector: (db) => new SqliteIntrospector(db),
-      createQueryCompiler: () => new SqliteQueryCompiler(),
-    },
-    plugins: [new CamelCasePlugin()],
-  });
+  );
 }
 
 /** The operating system drops this lock when the process dies, so a crash leaves nothing stale. */
-export function lockDataFolder(dataDir: string): SqliteFile {
+export function lockDataFolder(dataDir: string) {
   const lock = openSqliteFile(join(dataDir, 'lock'));
   try {
     lock.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
-    return lock;
+    return {
+ close() { lock.exec('ROLLBACK'); lock.close(); } };
   } catch (error) {
     lock.close();
     if (!/locked|busy/i.test(String(error))) throw error;
@@ -73,12 +52,11 @@ interface Job {
 
 /** One writer. Transactions that wait together run as savepoints of one commit, and share its fsync. */
 export function openSqlite(dataDir: string): Database {
-  const lock = lockDataFolder(dataDir);
   const writer = openSqliteFile(join(dataDir, DATABASE_FILE));
   writer.exec('PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
   const reader = openSqliteFile(join(dataDir, DATABASE_FILE));
   reader.exec('PRAGMA busy_timeout = 5000; PRAGMA query_only = ON');
-  const db = kyselyOver(writer);
+  const db = over(writer);
   const waiting: Job[] = [];
   let draining: Promise<void> | undefined;
 
@@ -116,7 +94,7 @@ export function openSqlite(dataDir: string): Database {
 
   return {
     dialect: 'sqlite',
-    read: kyselyOver(reader),
+    read: over(reader),
     transact: (work) =>
       new Promise((resolve, reject) => {
         waiting.push({ work, resolve, reject });
@@ -126,8 +104,6 @@ export function openSqlite(dataDir: string): Database {
       while (draining) await draining;
       reader.close();
       writer.close();
-      lock.exec('ROLLBACK');
-      lock.close();
     },
   };
 }

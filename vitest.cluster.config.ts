@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+/** The integration suite again, on PostgreSQL, NATS and S3, and then the journeys across nodes. */
+export default defineConfig({
+  test: {
+    globalSetup: ['tools/testkit/src/build-first.ts', 'tools/testkit/src/engines-first.ts'],
+    include: ['apps/server/src/platform/seams.test.ts', 'e2e/{core,cluster}/**/*.test.ts'],
+    maxWorkers: '100%',
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 45_000 } },
+  },
+});
