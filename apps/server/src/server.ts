@@ -1,5 +1,3 @@
-import { mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
 import Fastify, { type FastifyBaseLogger } from 'fastify';
 import { destination, pino } from 'pino';
 import { invitationUrl, prepareFirstAdmin } from './features/accounts/invitations.ts';
@@ -10,11 +8,9 @@ import { daemonGateway } from './gateways/daemon-socket.ts';
 import { serveRest } from './gateways/rest.ts';
 import { serveUpgrades } from './gateways/upgrades.ts';
 import { webGateway } from './gateways/web-socket.ts';
-import { openFolderBlobs } from './platform/blobs/folder-blobs.ts';
-import { createLocalBus } from './platform/bus/local-bus.ts';
+import { openBackends } from './platform/backends.ts';
 import type { ServerConfig } from './platform/config.ts';
 import { migrate } from './platform/db/migrate.ts';
-import { openSqlite } from './platform/db/sqlite.ts';
 import { deadlineMigration, watchDeadlines } from './platform/deadlines.ts';
 import type { Feature, Platform } from './platform/feature.ts';
 import { listen } from './platform/http/listen.ts';
@@ -49,12 +45,8 @@ export async function startServer(config: ServerConfig): Promise<RunningServer> 
   };
   try {
     const log = pino({ level: config.logLevel ?? 'warn' }, destination(2));
-    await mkdir(config.dataDir, { recursive: true, mode: 0o700 });
-    const database = openSqlite(config.dataDir);
-    stops.push(() => database.close());
-    const bus = createLocalBus();
-    stops.push(() => bus.close());
-    const blobs = await openFolderBlobs(join(config.dataDir, 'blobs'));
+    const { database, bus, blobs, clusterSecret, close: closeBackends } = await openBackends(config, log);
+    stops.push(closeBackends);
 
     const transport = await openTransport(config, log);
     stops.push(transport.close);
@@ -63,7 +55,7 @@ export async function startServer(config: ServerConfig): Promise<RunningServer> 
     const origin = () => config.publicUrl ?? urls.network;
     const listeners: Listeners[] = [];
     const store = createStore(database, bus, listeners);
-    const platform: Platform = { store, bus, blobs, config, log, transport, origin };
+    const platform: Platform = { store, bus, blobs, clusterSecret, config, log, transport, origin };
     const features: Feature[] = [
       { migrations: [deadlineMigration, rateLimitMigration], deadlines: rateLimitDeadlines },
       ...createFeatures(platform),

@@ -23,7 +23,9 @@ export async function freePort() {
 
 /** A program on PATH or where Debian keeps it. Fails with the command that installs it. */
 export function findProgram(name: string, install: string): string {
-  const postgres = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES).map((v) => join(DEBIAN_POSTGRES, v, 'bin')) : [];
+  const postgres = existsSync(DEBIAN_POSTGRES)
+    ? readdirSync(DEBIAN_POSTGRES).map((v) => join(DEBIAN_POSTGRES, v, 'bin'))
+    : [];
   const folders = [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin', ...postgres];
   const found = folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
   if (!found) throw new Error(`${name} is not on PATH. Install it with: ${install}`);
@@ -56,11 +58,19 @@ async function startPostgres(dir: string) {
   if (user) chownSync(dir, user.uid, user.gid);
   const env = bareEnv(dir);
   const data = join(dir, 'postgres');
-  execFileSync(program('initdb'), ['-D', data, '-U', 'gonggong', '-A', 'trust', '-E', 'UTF8', '--no-sync'], { env, cwd: dir, ...user });
+  execFileSync(program('initdb'), ['-D', data, '-U', 'gonggong', '-A', 'trust', '-E', 'UTF8', '--no-sync'], {
+    env,
+    cwd: dir,
+    ...user,
+  });
   const port = await freePort();
   const args = ['-D', data, '-p', String(port), '-h', '127.0.0.1', '-k', '', '-N', '300'];
   // SIGQUIT ends it without a checkpoint, as a crash does.
-  const engine = new Engine(() => startProcess(program('postgres'), args, env, dir, user), /ready to accept/, 'SIGQUIT');
+  const engine = new Engine(
+    () => startProcess(program('postgres'), args, env, dir, user),
+    /ready to accept/,
+    'SIGQUIT',
+  );
   await engine.start();
   return { engine, url: `postgres://gonggong@127.0.0.1:${port}/postgres` };
 }
@@ -75,7 +85,10 @@ async function startNats(dir: string) {
 }
 
 async function startS3(dir: string) {
-  const program = findProgram('minio', 'micromamba create -p DIR -c conda-forge minio-server, and put DIR/bin on PATH');
+  const program = findProgram(
+    'minio',
+    'micromamba create -p DIR -c conda-forge minio-server, and put DIR/bin on PATH',
+  );
   const host = `127.0.0.1:${await freePort()}`;
   const env = {
     ...bareEnv(dir),
@@ -84,10 +97,17 @@ async function startS3(dir: string) {
     MINIO_BROWSER: 'off',
     MINIO_UPDATE: 'off',
   };
-  const engine = new Engine(() => startProcess(program, ['server', '--address', host, join(dir, 's3')], env), /API:/, 'SIGKILL');
+  const engine = new Engine(
+    () => startProcess(program, ['server', '--address', host, join(dir, 's3')], env),
+    /API:/,
+    'SIGKILL',
+  );
   await engine.start();
   const client = new AwsClient({ ...S3_KEY, service: 's3', region: 'us-east-1' });
-  await until(async () => (await client.fetch(`http://${host}/gonggong`, { method: 'PUT' })).ok, 'S3 to make a bucket');
+  await until(
+    async () => (await client.fetch(`http://${host}/gonggong`, { method: 'PUT' })).ok,
+    'S3 to make a bucket',
+  );
   return { engine, url: `http://${S3_KEY.accessKeyId}:${S3_KEY.secretAccessKey}@${host}/gonggong` };
 }
 
@@ -116,7 +136,8 @@ export async function startEngines() {
 export type Engines = Awaited<ReturnType<typeof startEngines>>;
 
 /** The engines that the cluster suite runs everything on. Undefined in every other suite. */
-export const suiteEngines = (): EngineUrls | undefined => JSON.parse(process.env.GONGGONG_TEST_ENGINES ?? 'null') ?? undefined;
+export const suiteEngines = (): EngineUrls | undefined =>
+  JSON.parse(process.env.GONGGONG_TEST_ENGINES ?? 'null') ?? undefined;
 
 /** An empty database and an empty place in the bucket, as the variables that give them to a server. */
 export async function newInstallation({ postgres, nats, s3 }: EngineUrls) {

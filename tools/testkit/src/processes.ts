@@ -17,7 +17,13 @@ export const bareEnv = (home: string): Env => ({
   LANG: 'C.UTF-8',
 });
 
-export function startProcess(program: string, args: string[], env: Env, cwd?: string, user?: { uid: number; gid: number }) {
+export function startProcess(
+  program: string,
+  args: string[],
+  env: Env,
+  cwd?: string,
+  user?: { uid: number; gid: number },
+) {
   const child = spawn(program, args, { env, cwd, ...user, stdio: ['ignore', 'pipe', 'pipe'] });
   const seen = { stdout: '', stderr: '', ended: false };
   for (const name of ['stdout', 'stderr'] as const) {

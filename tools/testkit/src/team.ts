@@ -54,7 +54,10 @@ export class Team {
 
   static async start(options: TeamOptions = {}) {
     const engines = suiteEngines();
-    const team = new Team({ ...options, env: { ...(engines && (await newInstallation(engines))), ...options.env } });
+    const team = new Team({
+      ...options,
+      env: { ...(engines && (await newInstallation(engines))), ...options.env },
+    });
     try {
       await team.startServer();
       team.admin = await new Client(team.url).login('admin', PASSWORD);

@@ -53,6 +53,10 @@ function withSwitch(command: Command, spec: string, description: string) {
 export const dataFlag = () =>
   flag('--data <dir>', "the server's data folder").default(join(homedir(), '.gonggong-server'));
 
+export const databaseFlag = () =>
+  flag('--database-url <url>', 'PostgreSQL in place of SQLite: postgres://user@host/name');
+export const s3Flag = () => flag('--s3-url <url>', 'an S3 bucket for files: https://key:secret@host/bucket');
+
 function withServerFlags(command: Command) {
   command
     .addOption(flag('--port <n>', 'the port to listen on').argParser(parsePort).default(7420))
@@ -62,6 +66,9 @@ function withServerFlags(command: Command) {
         .default('127.0.0.1'),
     )
     .addOption(dataFlag())
+    .addOption(databaseFlag())
+    .addOption(flag('--nats-url <url>', 'NATS, to run several nodes: nats://host:4222'))
+    .addOption(s3Flag())
     .addOption(flag('--public-url <url>', 'the address that people and machines use').argParser(parseOrigin))
     .addOption(
       flag('--push-service <url>', 'a Web Push service of your own, on a private address').argParser(

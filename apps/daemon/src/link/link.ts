@@ -99,10 +99,14 @@ export class Link extends EventEmitter<Events> {
     );
     socket.on('close', (code, reason) => {
       // One replacement can be this daemon's own earlier hello, arriving late. Several are a rival.
-      if (code === CLOSE.replaced) this.replacedAt = [...this.replacedAt, Date.now()].filter((at) => at > Date.now() - RIVALRY_MS);
+      if (code === CLOSE.replaced)
+        this.replacedAt = [...this.replacedAt, Date.now()].filter((at) => at > Date.now() - RIVALRY_MS);
       if (this.replacedAt.length >= RIVALRY_REPLACEMENTS) {
         return this.refuse(
-          new Problem('conflict', 'Another daemon is connected as this machine; stop it, or bind this one again'),
+          new Problem(
+            'conflict',
+            'Another daemon is connected as this machine; stop it, or bind this one again',
+          ),
         );
       }
       if (this.welcomed) this.log.warn({ code, reason: reason.toString() }, 'Lost the server; redialling');

@@ -12,8 +12,8 @@ import {
 import type { WebSocket } from 'ws';
 import { markOffline, markOnline, markSeen } from '../features/machines/presence.ts';
 import { RunInbox } from '../features/runs/inbox.ts';
-import { type CallingMachine, type Feature, handlersFor, type Platform } from '../platform/feature.ts';
 import { Valve } from '../platform/fair-share.ts';
+import { type CallingMachine, type Feature, handlersFor, type Platform } from '../platform/feature.ts';
 import { newId } from '../platform/ids.ts';
 import type { Tx } from '../platform/store.ts';
 import { topics } from '../platform/topics.ts';

@@ -13,6 +13,7 @@ import { requireUser, SESSION_COOKIE } from '../features/accounts/sessions.ts';
 import { requireGroupAdmin, requireMember } from '../features/groups/members.ts';
 import { requireMachine } from '../features/machines/machines.ts';
 import type { Db } from '../platform/db/database.ts';
+import { createFairShare } from '../platform/fair-share.ts';
 import type { Feature, Platform } from '../platform/feature.ts';
 import { openApiDocument } from '../platform/http/openapi.ts';
 import { requireSameOrigin } from '../platform/http/origin.ts';
@@ -65,6 +66,7 @@ export async function serveRest(
       .send({ error: problem.toJSON() });
   });
 
+  const inTurn = createFairShare();
   const handlers: Record<string, ((call: object) => Promise<unknown>) | undefined> = Object.assign(
     {},
     ...features.map((feature) => feature.routes),
@@ -82,7 +84,9 @@ export async function serveRest(
         const fromUrl = parseJson(JSON.stringify(Object.assign({}, request.query, request.params)));
         const fields = { ...(request.body as object), ...(fromUrl as object) };
         const caller = await admit(store.read, endpoint, request, fields);
-        return handle({ ...caller, input: parseInput(endpoint.input, fields), request, reply });
+        const call = () => handle({ ...caller, input: parseInput(endpoint.input, fields), request, reply });
+        const callerId = caller.user?.id ?? caller.machine?.id;
+        return callerId ? inTurn(callerId, async () => call()) : call();
       },
     });
   }

@@ -2,9 +2,9 @@ import { CLOSE, HEARTBEAT_MS, WEB_FRAME_MAX_BYTES, type WebEvent, WebSignal } fr
 import { type WebSocket, WebSocketServer } from 'ws';
 import { requireUser } from '../features/accounts/sessions.ts';
 import { standingOf } from '../features/accounts/standing.ts';
-import { Valve } from '../platform/fair-share.ts';
 import { groupIdsOf } from '../features/groups/members.ts';
 import { revisionOf } from '../features/groups/revisions.ts';
+import { Valve } from '../platform/fair-share.ts';
 import { type Feature, handlersFor, type Platform, type SignedInUser } from '../platform/feature.ts';
 import { topics } from '../platform/topics.ts';
 import { Fanout, type Receiver } from './fanout.ts';
@@ -34,10 +34,14 @@ export function webGateway(
     const sockets = [...served];
     while (sockets.length > 0) {
       const batch = sockets.splice(0, RECHECK_BATCH);
-      const standing = await standingOf(store.read, batch.map(([, { sessionId }]) => sessionId));
+      const standing = await standingOf(
+        store.read,
+        batch.map(([, { sessionId }]) => sessionId),
+      );
       for (const [socket, { sessionId, groupIds }] of batch) {
         const rightful = standing.get(sessionId);
-        if (rightful?.size !== groupIds.size || [...groupIds].some((id) => !rightful.has(id))) socket.terminate();
+        if (rightful?.size !== groupIds.size || [...groupIds].some((id) => !rightful.has(id)))
+          socket.terminate();
       }
       await new Promise(setImmediate);
     }
@@ -91,14 +95,17 @@ export function webGateway(
     });
     fanout.join(topics.team, receiver);
     const farewells = features.map((feature) => feature.browserConnected?.(user, send));
-    bus.settled().then(async () => {
-      const ids = await groupIdsOf(store.read, user.id);
-      // The user may have left a group since this list was read.
-      for (const id of ids) if (!left.has(id)) join(id);
-      await bus.settled();
-      if (socket.readyState === socket.OPEN) served.set(socket, { sessionId: user.sessionId, groupIds });
-      send({ t: 'ready' });
-    }).catch(fail);
+    bus
+      .settled()
+      .then(async () => {
+        const ids = await groupIdsOf(store.read, user.id);
+        // The user may have left a group since this list was read.
+        for (const id of ids) if (!left.has(id)) join(id);
+        await bus.settled();
+        if (socket.readyState === socket.OPEN) served.set(socket, { sessionId: user.sessionId, groupIds });
+        send({ t: 'ready' });
+      })
+      .catch(fail);
     const valve = new Valve(socket);
 
     async function onSignal(signal: WebSignal) {

@@ -37,8 +37,12 @@ async function requireOwnBlobs({ installation, read }: Postgres, blobs: Blobs) {
   });
   if (owner === installation.id) return;
   const isNew = (await read.introspection.getTables()).every(({ name }) => name !== 'migrations');
-  if (owner === undefined && isNew) return void (await blobs.put(OWNER_KEY, Readable.from([installation.id])));
-  throw new Problem('conflict', "These are not this database's files: give every node the same --s3-url, or a single node the same --data");
+  if (owner === undefined && isNew)
+    return void (await blobs.put(OWNER_KEY, Readable.from([installation.id])));
+  throw new Problem(
+    'conflict',
+    "These are not this database's files: give every node the same --s3-url, or a single node the same --data",
+  );
 }
 
 /** Refuses to join a database whose other nodes this one could not talk to, or whose files it would not see. */
@@ -49,19 +53,35 @@ async function joinCluster(database: Postgres, bus: Bus, blobs: Blobs, nodeId: s
     const answers = (peer: string) => bus.request(rollCall(peer), null, ROLL_CALL_MS);
     const reachable = async () => {
       const running = await peers();
-      return running.length === 0 || Promise.any(running.map(answers)).then(() => true, () => false);
+      return (
+        running.length === 0 ||
+        Promise.any(running.map(answers)).then(
+          () => true,
+          () => false,
+        )
+      );
     };
     // A node that is just ending is still listed, and no longer answers.
     if (!(await reachable()) && !(await sleep(1000).then(reachable))) {
-      throw new Problem('conflict', 'Another node uses this database and cannot be reached: give every node the same --nats-url');
+      throw new Problem(
+        'conflict',
+        'Another node uses this database and cannot be reached: give every node the same --nats-url',
+      );
     }
     await requireOwnBlobs(database, blobs);
   });
 }
 
 /** Picks the implementation of each seam. The clients of outside engines are loaded only when they are used. */
-export async function openBackends({ dataDir, databaseUrl, natsUrl, s3Url }: BackendConfig, log: Logger): Promise<Backends> {
-  if (natsUrl && !databaseUrl) throw new Problem('invalid_input', '--nats-url joins nodes that share a database, so it needs --database-url');
+export async function openBackends(
+  { dataDir, databaseUrl, natsUrl, s3Url }: BackendConfig,
+  log: Logger,
+): Promise<Backends> {
+  if (natsUrl && !databaseUrl)
+    throw new Problem(
+      'invalid_input',
+      '--nats-url joins nodes that share a database, so it needs --database-url',
+    );
   const opened: { close(): unknown }[] = [];
   const keep = <T extends { close(): unknown }>(part: T) => {
     opened.unshift(part);
@@ -73,13 +93,20 @@ export async function openBackends({ dataDir, databaseUrl, natsUrl, s3Url }: Bac
   try {
     await mkdir(dataDir, { recursive: true, mode: 0o700 });
     keep(lockDataFolder(dataDir));
-    const blobs = s3Url ? (await import('./blobs/s3-blobs.ts')).openS3Blobs(s3Url) : await openFolderBlobs(join(dataDir, 'blobs'));
-    if (!databaseUrl) return { database: keep(openSqlite(dataDir)), bus: keep(createLocalBus()), blobs, close };
+    const blobs = s3Url
+      ? (await import('./blobs/s3-blobs.ts')).openS3Blobs(s3Url)
+      : await openFolderBlobs(join(dataDir, 'blobs'));
+    if (!databaseUrl)
+      return { database: keep(openSqlite(dataDir)), bus: keep(createLocalBus()), blobs, close };
 
     const nodeId = newId();
     const database = keep(await (await import('./db/postgres.ts')).openPostgres(databaseUrl, nodeId, log));
     const { installation } = database;
-    const bus = keep(natsUrl ? await (await import('./bus/nats-bus.ts')).openNatsBus(natsUrl, installation, log) : createLocalBus());
+    const bus = keep(
+      natsUrl
+        ? await (await import('./bus/nats-bus.ts')).openNatsBus(natsUrl, installation, log)
+        : createLocalBus(),
+    );
     await joinCluster(database, bus, blobs, nodeId);
     return { database, bus, blobs, clusterSecret: natsUrl && installation.secret, close };
   } catch (error) {

@@ -3,6 +3,12 @@ export interface ServerConfig {
   /** 0 picks a free port. */
   port: number;
   dataDir: string;
+  /** PostgreSQL in place of SQLite. */
+  databaseUrl?: string;
+  /** The bus between nodes. */
+  natsUrl?: string;
+  /** A bucket in place of the folder of blobs. */
+  s3Url?: string;
   /** The origin that people and machines use, where that is not the listening address. */
   publicUrl?: string;
   /** Serve TLS on loopback too. Beyond loopback it is the default. */

@@ -31,6 +31,8 @@ export interface Platform {
   store: Store;
   bus: Bus;
   blobs: Blobs;
+  /** What nodes prove to each other. Absent where there can be only one node. */
+  clusterSecret?: string;
   config: ServerConfig;
   log: Logger;
   transport: Transport;

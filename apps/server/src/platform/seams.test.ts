@@ -13,22 +13,34 @@ import { migrate } from './db/migrate.ts';
 
 const dataDir = mkdtempSync(join(tmpdir(), 'seams-'));
 const env = suiteEngines() ? await newInstallation(suiteEngines()) : {};
-const config = { dataDir, databaseUrl: env.GONGGONG_DATABASE_URL, natsUrl: env.GONGGONG_NATS_URL, s3Url: env.GONGGONG_S3_URL };
+const config = {
+  dataDir,
+  databaseUrl: env.GONGGONG_DATABASE_URL,
+  natsUrl: env.GONGGONG_NATS_URL,
+  s3Url: env.GONGGONG_S3_URL,
+};
 const { database, bus, blobs, close } = await openBackends(config, pino({ enabled: false }));
 afterAll(() => close().then(() => rmSync(dataDir, { recursive: true })));
 
 describe(`the database (${database.dialect})`, async () => {
   const counters = {
     name: 'counters',
-    up: ({ schema }) => schema.createTable('counters').addColumn('id', 'text').addColumn('bigValue', 'bigint').execute(),
+    up: ({ schema }) =>
+      schema.createTable('counters').addColumn('id', 'text').addColumn('bigValue', 'bigint').execute(),
   };
   await migrate(database, [counters]);
   const insert = (db, id, bigValue) => db.insertInto('counters').values({ id, bigValue }).execute();
-  const read = async (db, id) => (await db.selectFrom('counters').selectAll().where('id', '=', id).executeTakeFirst())?.bigValue;
+  const read = async (db, id) =>
+    (await db.selectFrom('counters').selectAll().where('id', '=', id).executeTakeFirst())?.bigValue;
 
   test('transactions that read and then write lose no update', async () => {
     await database.transact((db) => insert(db, 'a', 2 ** 40));
-    const add = async (db) => db.updateTable('counters').set({ bigValue: (await read(db, 'a')) + 1 }).where('id', '=', 'a').execute();
+    const add = async (db) =>
+      db
+        .updateTable('counters')
+        .set({ bigValue: (await read(db, 'a')) + 1 })
+        .where('id', '=', 'a')
+        .execute();
     await Promise.all(Array.from({ length: 50 }, () => database.transact(add)));
     expect(await read(database.read, 'a')).toBe(2 ** 40 + 50);
   });
@@ -44,7 +56,10 @@ describe(`the database (${database.dialect})`, async () => {
       await insert(db, 'c', 1);
       throw new Error(`a reader saw ${await read(database.read, 'c')}`);
     });
-    await Promise.all([expect(failing).rejects.toThrow('saw undefined'), database.transact((db) => insert(db, 'd', 2))]);
+    await Promise.all([
+      expect(failing).rejects.toThrow('saw undefined'),
+      database.transact((db) => insert(db, 'd', 2)),
+    ]);
     expect([await read(database.read, 'c'), await read(database.read, 'd')]).toEqual([undefined, 2]);
   });
 
@@ -85,7 +100,10 @@ describe('the bus', () => {
     };
     bus.respond('ask', (name) => answers[name]());
     expect(await bus.request('ask', 'big', 60_000)).toHaveLength(3_000_000);
-    await expect(bus.request('ask', 'refuse', 60_000)).rejects.toMatchObject({ code: 'forbidden', message: 'No' });
+    await expect(bus.request('ask', 'refuse', 60_000)).rejects.toMatchObject({
+      code: 'forbidden',
+      message: 'No',
+    });
     await expect(bus.request('ask', 'hang', 20)).rejects.toMatchObject({ code: 'timeout' });
     await expect(bus.request('nobody', null, 60_000)).rejects.toMatchObject({ code: 'unavailable' });
   });

@@ -21,7 +21,8 @@ const valuesOf = (xml: string, element: string) =>
 export function openS3Blobs(location: string, env = process.env): Blobs {
   const url = URL.parse(location.trim());
   const [bucket, ...folders] = url?.pathname.split('/').filter(Boolean) ?? [];
-  if (!url?.origin.startsWith('http') || !bucket) throw new Problem('invalid_input', '--s3-url is not like https://host/bucket');
+  if (!url?.origin.startsWith('http') || !bucket)
+    throw new Problem('invalid_input', '--s3-url is not like https://host/bucket');
   const prefix = folders.map((folder) => `${folder}/`).join('');
   const credentials = {
     accessKeyId: decodeURIComponent(url.username) || env.AWS_ACCESS_KEY_ID || '',
@@ -30,13 +31,23 @@ export function openS3Blobs(location: string, env = process.env): Blobs {
     region: url.searchParams.get('region') ?? env.AWS_REGION ?? 'us-east-1',
     service: 's3',
   };
-  if (!credentials.accessKeyId) throw new Problem('invalid_input', 'S3 needs a key, in --s3-url or in AWS_ACCESS_KEY_ID');
+  if (!credentials.accessKeyId)
+    throw new Problem('invalid_input', 'S3 needs a key, in --s3-url or in AWS_ACCESS_KEY_ID');
 
   async function call(method: string, path: string, headers: Record<string, string> = {}, body?: Readable) {
-    const signed = await new AwsV4Signer({ ...credentials, method, url: `${url?.origin}/${bucket}${path}`, headers }).sign();
+    const signed = await new AwsV4Signer({
+      ...credentials,
+      method,
+      url: `${url?.origin}/${bucket}${path}`,
+      headers,
+    }).sign();
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const send = signed.url.protocol === 'https:' ? secureRequest : plainRequest;
-      const request = send(signed.url, { method, headers: Object.fromEntries(signed.headers), timeout: SILENCE_MAX_MS }, resolve);
+      const request = send(
+        signed.url,
+        { method, headers: Object.fromEntries(signed.headers), timeout: SILENCE_MAX_MS },
+        resolve,
+      );
       request.on('error', reject).on('timeout', () => request.destroy(new Error('no answer')));
       // Once the answer has begun, its pace is set by whoever reads it.
       request.on('response', () => request.setTimeout(0));
@@ -67,11 +78,16 @@ export function openS3Blobs(location: string, env = process.env): Blobs {
         await rm(folder, { recursive: true, force: true });
       }
     },
-    get: async (key, range) => call('GET', pathOf(key), range && { range: `bytes=${range.start}-${range.end}` }),
+    get: async (key, range) =>
+      call('GET', pathOf(key), range && { range: `bytes=${range.start}-${range.end}` }),
     delete: async (key) => void (await call('DELETE', pathOf(key))).resume(),
     async *keys() {
       for (let after: string | undefined = ''; after !== undefined; ) {
-        const query: URLSearchParams = new URLSearchParams({ 'list-type': '2', prefix, ...(after && { 'start-after': after }) });
+        const query: URLSearchParams = new URLSearchParams({
+          'list-type': '2',
+          prefix,
+          ...(after && { 'start-after': after }),
+        });
         const xml = await text(await call('GET', `?${query}`));
         const keys = valuesOf(xml, 'Key');
         yield* keys.map((key) => key.slice(prefix.length));

@@ -14,7 +14,8 @@ const SETTLE_MAX_MS = 2000;
 export async function openNatsBus(urls: string, installation: Installation, log: Logger): Promise<Bus> {
   const servers = urls.split(',').map((url) => URL.parse(url.trim()));
   const [first] = servers;
-  if (!first || servers.some((url) => !url?.host)) throw new Problem('invalid_input', '--nats-url is not like nats://host:4222');
+  if (!first || servers.some((url) => !url?.host))
+    throw new Problem('invalid_input', '--nats-url is not like nats://host:4222');
   const [name, password] = [first.username, first.password].map(decodeURIComponent);
   const nats = await connect({
     servers: servers.map((url) => url?.host ?? ''),
@@ -92,7 +93,9 @@ export async function openNatsBus(urls: string, installation: Installation, log:
           if (error) reject(new Problem(error.code, error.message));
           else resolve(result as never);
         };
-        const timer = setTimeout(settle, timeoutMs, { error: { code: 'timeout', message: `No answer in ${timeoutMs} ms` } });
+        const timer = setTimeout(settle, timeoutMs, {
+          error: { code: 'timeout', message: `No answer in ${timeoutMs} ms` },
+        });
         awaited.set(replyTo, settle);
         // The address is inside the seal as well, where it cannot be swapped.
         send(prefix + topic, [message, replyTo], replyTo);
@@ -101,7 +104,10 @@ export async function openNatsBus(urls: string, installation: Installation, log:
     settled: () =>
       new Promise((resolve) => {
         const timer = setTimeout(resolve, SETTLE_MAX_MS);
-        nats.flush().catch(() => {}).then(() => resolve(clearTimeout(timer)));
+        nats
+          .flush()
+          .catch(() => {})
+          .then(() => resolve(clearTimeout(timer)));
       }),
     onGap(listener) {
       gapListeners.add(listener);

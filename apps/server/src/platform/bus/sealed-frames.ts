@@ -47,7 +47,10 @@ export function createSealer(secret: string) {
       const decipher = createDecipheriv('aes-256-gcm', key, nonce, { authTagLength: TAG_BYTES })
         .setAAD(Buffer.from(subject))
         .setAuthTag(frame.subarray(-TAG_BYTES));
-      const body = Buffer.concat([decipher.update(frame.subarray(HEADER_BYTES, -TAG_BYTES)), decipher.final()]);
+      const body = Buffer.concat([
+        decipher.update(frame.subarray(HEADER_BYTES, -TAG_BYTES)),
+        decipher.final(),
+      ]);
       const from = sender.toString('hex');
       keys.set(from, key);
 

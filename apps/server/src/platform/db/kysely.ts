@@ -2,7 +2,10 @@ import { CamelCasePlugin, type DatabaseConnection, type Dialect, DummyDriver, Ky
 import type { Db } from './database.ts';
 
 /** A query builder over one way to execute. Transactions are the `Database`'s own business. */
-export function kyselyOver(dialect: Omit<Dialect, 'createDriver'>, executeQuery: DatabaseConnection['executeQuery']): Db {
+export function kyselyOver(
+  dialect: Omit<Dialect, 'createDriver'>,
+  executeQuery: DatabaseConnection['executeQuery'],
+): Db {
   const connection: DatabaseConnection = {
     executeQuery,
     streamQuery() {
@@ -13,5 +16,8 @@ export function kyselyOver(dialect: Omit<Dialect, 'createDriver'>, executeQuery:
     acquireConnection: async () => connection,
     beginTransaction: () => Promise.reject(new Error('Transactions go through Database.transact')),
   });
-  return new Kysely({ dialect: { ...dialect, createDriver: () => driver }, plugins: [new CamelCasePlugin()] });
+  return new Kysely({
+    dialect: { ...dialect, createDriver: () => driver },
+    plugins: [new CamelCasePlugin()],
+  });
 }

@@ -39,7 +39,14 @@ export interface Postgres extends Database {
 
 export async function openPostgres(url: string, nodeId: string, log: Logger): Promise<Postgres> {
   const pool = (max: number, options: pg.PoolConfig) =>
-    new pg.Pool({ connectionString: url, max, types, keepAlive: true, connectionTimeoutMillis: 10_000, ...options })
+    new pg.Pool({
+      connectionString: url,
+      max,
+      types,
+      keepAlive: true,
+      connectionTimeoutMillis: 10_000,
+      ...options,
+    })
       .on('error', (err) => log.warn({ err }, 'Lost a database connection'))
       // A connection that breaks while it is in use fails its query, which is report enough.
       .on('connect', (client) => client.on('error', () => {}));
@@ -60,7 +67,11 @@ export async function openPostgres(url: string, nodeId: string, log: Logger): Pr
         // Hand-written SQL and long lists are planned for their values each time.
         const prepare = query.kind !== 'RawNode' && parameters.length > 0 && parameters.length <= 20;
         if (prepare && !names.has(sql) && names.size < PREPARED_MAX) names.set(sql, `s${names.size}`);
-        const { rows, rowCount } = await client.query({ name: names.get(sql), text: sql, values: [...parameters] });
+        const { rows, rowCount } = await client.query({
+          name: names.get(sql),
+          text: sql,
+          values: [...parameters],
+        });
         return { rows, numAffectedRows: BigInt(rowCount ?? 0) };
       },
     );
@@ -69,14 +80,21 @@ export async function openPostgres(url: string, nodeId: string, log: Logger): Pr
   async function attempt<T>(work: (db: Db) => Promise<T>, alone: boolean): Promise<T> {
     const client = await writers.connect();
     try {
-      await client.query(`BEGIN ISOLATION LEVEL SERIALIZABLE; LOCK installation IN ${alone ? 'EXCLUSIVE' : 'ROW SHARE'} MODE`);
+      await client.query(
+        `BEGIN ISOLATION LEVEL SERIALIZABLE; LOCK installation IN ${alone ? 'EXCLUSIVE' : 'ROW SHARE'} MODE`,
+      );
       const result = await work(over(client));
       const { command } = await client.query('COMMIT');
       if (command !== 'COMMIT') throw new Error('A statement failed and its error was swallowed');
       client.release();
       return result;
     } catch (error) {
-      client.release(await client.query('ROLLBACK').then(() => false, () => true));
+      client.release(
+        await client.query('ROLLBACK').then(
+          () => false,
+          () => true,
+        ),
+      );
       throw error;
     }
   }
@@ -93,11 +111,17 @@ export async function openPostgres(url: string, nodeId: string, log: Logger): Pr
 
   const installation = await whileStarting(async (client) => {
     await client.query('CREATE TABLE IF NOT EXISTS installation (id text PRIMARY KEY, secret text NOT NULL)');
-    await client.query('INSERT INTO installation SELECT $1, $2 WHERE NOT EXISTS (SELECT FROM installation)', [newId(), newSecret()]);
+    await client.query('INSERT INTO installation SELECT $1, $2 WHERE NOT EXISTS (SELECT FROM installation)', [
+      newId(),
+      newSecret(),
+    ]);
     return (await client.query<Installation>('SELECT id, secret FROM installation')).rows[0] as Installation;
   }).catch(async (error) => {
     await close();
-    throw new Problem('unavailable', `Cannot open the PostgreSQL database: ${messageOf(error) || error.code}`);
+    throw new Problem(
+      'unavailable',
+      `Cannot open the PostgreSQL database: ${messageOf(error) || error.code}`,
+    );
   });
 
   return {

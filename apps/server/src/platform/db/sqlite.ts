@@ -1,8 +1,14 @@
 import { join } from 'node:path';
 import { Problem } from '@gonggong/protocol';
-import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, type CompiledQuery, type QueryResult } from 'kysely';
-import { kyselyOver } from './kysely.ts';
+import {
+  type CompiledQuery,
+  type QueryResult,
+  SqliteAdapter,
+  SqliteIntrospector,
+  SqliteQueryCompiler,
+} from 'kysely';
 import type { Database, Db } from './database.ts';
+import { kyselyOver } from './kysely.ts';
 import { checkValues, openSqliteFile, type SqliteFile, type SqliteStatement } from './sqlite-file.ts';
 
 export const DATABASE_FILE = 'gonggong.db';
@@ -23,7 +29,9 @@ function over(file: SqliteFile): Db {
       statements.set(sql, statement);
       const values = checkValues(parameters);
       const returnsRows =
-        query.kind === 'SelectQueryNode' || query.kind === 'RawNode' || ('returning' in query && query.returning);
+        query.kind === 'SelectQueryNode' ||
+        query.kind === 'RawNode' ||
+        ('returning' in query && query.returning);
       if (returnsRows) return { rows: statement.all(values) } as QueryResult<R>;
       return { rows: [], numAffectedRows: BigInt(statement.run(values).changes) };
     },
@@ -36,7 +44,11 @@ export function lockDataFolder(dataDir: string) {
   try {
     lock.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
     return {
- close() { lock.exec('ROLLBACK'); lock.close(); } };
+      close() {
+        lock.exec('ROLLBACK');
+        lock.close();
+      },
+    };
   } catch (error) {
     lock.close();
     if (!/locked|busy/i.test(String(error))) throw error;
