@@ -72,7 +72,7 @@ export async function openNatsBus(urls: string, installation: Installation, log:
     }
   })();
 
-  return {
+  const bus: Bus = {
     publish: (topic, message) => send(prefix + topic, message),
     subscribe: (topic, listener) => listen(prefix + topic, (message) => listener(message)),
     respond: (topic, responder) =>
@@ -114,8 +114,9 @@ export async function openNatsBus(urls: string, installation: Installation, log:
       return () => void gapListeners.delete(listener);
     },
     async close() {
-      await this.settled();
+      await bus.settled();
       await nats.close();
     },
   };
+  return bus;
 }
