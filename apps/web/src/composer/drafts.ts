@@ -1,0 +1,65 @@
+import type { NewMessage } from '@gonggong/protocol';
+import { create } from 'zustand';
+
+/** Where a composer sends: a group's timeline, or a thread in it. */
+export interface ComposerTarget {
+  groupId: string;
+  threadId?: string;
+}
+
+export interface Draft {
+  text: string;
+  /** Sent with the text, and cleared with it. */
+  fields: Partial<Omit<NewMessage, 'groupId' | 'threadId' | 'clientId' | 'text'>>;
+  /** The fields make a message even with no text, as attachments do. */
+  standsAlone?: boolean;
+}
+
+export const EMPTY_DRAFT: Draft = { text: '', fields: {} };
+const PREFIX = 'gonggong:draft:';
+
+export const targetKey = ({ groupId, threadId = '' }: ComposerTarget) => `${groupId}:${threadId}`;
+
+const useDrafts = create<Record<string, Draft>>(() => ({}));
+const useHolds = create<Record<string, number>>(() => ({}));
+let owner = '';
+
+/** Drafts are kept in this browser, for each person who signs in on it. */
+export function loadDrafts(userId: string) {
+  owner = `${PREFIX}${userId}:`;
+  const saved = Object.entries<string>(localStorage).filter(([key]) => key.startsWith(owner));
+  useDrafts.setState(
+    Object.fromEntries(saved.map(([key, json]) => [key.slice(owner.length), JSON.parse(json)])),
+  );
+}
+
+export const getDraft = (target: ComposerTarget) => useDrafts.getState()[targetKey(target)] ?? EMPTY_DRAFT;
+export const useDraft = (target: ComposerTarget) => useDrafts((all) => all[targetKey(target)] ?? EMPTY_DRAFT);
+export const useHasDraft = (target: ComposerTarget) =>
+  useDrafts((all) => !!all[targetKey(target)]?.text.trim());
+
+export function updateDraft(target: ComposerTarget, changes: Partial<Draft>) {
+  const draft = { ...getDraft(target), ...changes };
+  const key = targetKey(target);
+  useDrafts.setState({ [key]: draft });
+  if (draft.text || Object.keys(draft.fields).length > 0)
+    localStorage.setItem(owner + key, JSON.stringify(draft));
+  else localStorage.removeItem(owner + key);
+}
+
+/** Sets some fields and keeps the rest; `undefined` clears one. */
+export const setDraftFields = (target: ComposerTarget, fields: Draft['fields']) =>
+  updateDraft(target, { fields: { ...getDraft(target).fields, ...fields } });
+
+/** The composer does not send until `work`, such as an upload, has settled. */
+export function holdSending<T>(target: ComposerTarget, work: Promise<T>): Promise<T> {
+  const key = targetKey(target);
+  const add = (count: number) => useHolds.setState((holds) => ({ [key]: (holds[key] ?? 0) + count }));
+  add(1);
+  return work.finally(() => add(-1));
+}
+
+export const useIsHeld = (target: ComposerTarget) => useHolds((holds) => !!holds[targetKey(target)]);
+
+export const composerId = (target: ComposerTarget) => `composer-${targetKey(target)}`;
+export const focusComposer = (target: ComposerTarget) => document.getElementById(composerId(target))?.focus();

@@ -1,0 +1,154 @@
+import { ChevronDown } from 'lucide-react';
+import { type ComponentProps, createContext, type ReactNode, use, useId } from 'react';
+import { Callout } from './badge.tsx';
+import { cx } from './classes.ts';
+import { describeError } from './text.ts';
+
+const CONTROL =
+  'w-full rounded-md border border-line-strong bg-canvas px-2.5 text-ink text-sm focus-visible:-outline-offset-1 disabled:opacity-60';
+
+const FieldContext = createContext<{ id?: string; 'aria-describedby'?: string }>({});
+
+/** Labels the `Input`, `Textarea` or `Select` inside it. */
+export function Field({ label, hint, children }: { label: string; hint?: ReactNode; children: ReactNode }) {
+  const id = useId();
+  return (
+    <div className="space-y-1.5">
+      <label htmlFor={id} className="block font-medium text-sm">
+        {label}
+      </label>
+      <FieldContext value={{ id, 'aria-describedby': hint ? `${id}-hint` : undefined }}>
+        {children}
+      </FieldContext>
+      {hint && (
+        <p id={`${id}-hint`} className="text-faint text-xs">
+          {hint}
+        </p>
+      )}
+    </div>
+  );
+}
+
+export const Input = ({ className, ...props }: ComponentProps<'input'>) => (
+  <input {...use(FieldContext)} className={cx(CONTROL, 'h-8 pointer-coarse:h-10', className)} {...props} />
+);
+
+export const Textarea = ({ className, ...props }: ComponentProps<'textarea'>) => (
+  <textarea {...use(FieldContext)} rows={4} className={cx(CONTROL, 'block py-1.5', className)} {...props} />
+);
+
+export const Select = ({ className, ...props }: ComponentProps<'select'>) => (
+  <span className={cx('relative block', className)}>
+    <select
+      {...use(FieldContext)}
+      className={cx(CONTROL, 'h-8 appearance-none pr-7 pointer-coarse:h-10')}
+      {...props}
+    />
+    <ChevronDown className="pointer-events-none absolute inset-y-0 right-2 my-auto text-faint" />
+  </span>
+);
+
+type ToggleProps = Omit<ComponentProps<'input'>, 'onChange' | 'type'> & {
+  label: ReactNode;
+  hint?: ReactNode;
+  onChange?(checked: boolean): void;
+};
+
+const Caption = ({ label, hint }: Pick<ToggleProps, 'label' | 'hint'>) => (
+  <span className="min-w-0 flex-1 text-sm">
+    <span className="flex items-center gap-2 font-medium">{label}</span>
+    {hint && <span className="block text-faint text-xs">{hint}</span>}
+  </span>
+);
+
+export const Switch = ({ label, hint, onChange, ...props }: ToggleProps) => (
+  <label className="flex items-center gap-4">
+    <Caption label={label} hint={hint} />
+    <input
+      type="checkbox"
+      // biome-ignore lint/a11y/useAriaPropsForRole: a checkbox reports its own state
+      role="switch"
+      className="h-5 w-9 shrink-0 cursor-pointer appearance-none rounded-full bg-faint/60 p-0.5 before:block before:size-4 before:rounded-full before:bg-on-accent before:transition-transform checked:bg-accent checked:before:translate-x-4 disabled:opacity-50"
+      onChange={(event) => onChange?.(event.target.checked)}
+      {...props}
+    />
+  </label>
+);
+
+export const Checkbox = ({ label, hint, onChange, ...props }: ToggleProps) => (
+  <label className="flex cursor-pointer items-start gap-2.5 py-1">
+    <input
+      type="checkbox"
+      className="mt-0.5 size-4 shrink-0 accent-accent"
+      onChange={(event) => onChange?.(event.target.checked)}
+      {...props}
+    />
+    <Caption label={label} hint={hint} />
+  </label>
+);
+
+interface ChoicesProps<V extends string> {
+  label: string;
+  value: V | undefined;
+  options: { value: V; label: ReactNode; hint?: ReactNode; disabled?: boolean }[];
+  onChange(value: V): void;
+}
+
+/** One of a few options, each with room to explain itself. */
+export function Choices<V extends string>({ label, value, options, onChange }: ChoicesProps<V>) {
+  const name = useId();
+  return (
+    <fieldset className="min-w-0">
+      <legend className="mb-1.5 font-medium text-sm">{label}</legend>
+      <div className="divide-y overflow-hidden rounded-lg border">
+        {options.map((option) => (
+          <label
+            key={option.value}
+            className="flex cursor-pointer items-start gap-2.5 px-3 py-2 has-checked:bg-accent-soft"
+          >
+            <input
+              type="radio"
+              name={name}
+              className="mt-0.5 size-4 shrink-0 accent-accent"
+              checked={option.value === value}
+              disabled={option.disabled}
+              onChange={() => onChange(option.value)}
+            />
+            <Caption label={option.label} hint={option.hint} />
+          </label>
+        ))}
+      </div>
+    </fieldset>
+  );
+}
+
+interface FormProps {
+  /** `value` reads a named control. */
+  onSubmit(value: (name: string) => string): void;
+  error?: unknown;
+  /** The buttons. The one with `type="submit"` goes last. */
+  actions?: ReactNode;
+  children: ReactNode;
+}
+
+export function Form({ onSubmit, error, actions, children }: FormProps) {
+  return (
+    <form
+      className="space-y-4"
+      onSubmit={(event) => {
+        event.preventDefault();
+        event.stopPropagation();
+        const data = new FormData(event.currentTarget);
+        onSubmit((name) => String(data.get(name) ?? ''));
+      }}
+    >
+      {children}
+      {!!error && (
+        <Callout tone="danger" role="alert">
+          {describeError(error)}
+        </Callout>
+      )}
+      {actions && <div className="flex justify-end gap-2 pt-1">{actions}</div>}
+    </form>
+  );
+}

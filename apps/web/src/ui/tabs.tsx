@@ -1,0 +1,37 @@
+import type { LucideIcon } from 'lucide-react';
+import { cx } from './classes.ts';
+import { moveFocus } from './keys.ts';
+
+interface Props<V extends string> {
+  label: string;
+  value: V | undefined;
+  tabs: { id: V; label: string; icon?: LucideIcon }[];
+  onChange(id: V): void;
+  className?: string;
+}
+
+export function Tabs<V extends string>({ label, value, tabs, onChange, className }: Props<V>) {
+  return (
+    <div
+      role="tablist"
+      aria-label={label}
+      className={cx('flex min-w-0 gap-0.5 overflow-x-auto [scrollbar-width:none]', className)}
+      onKeyDown={(event) => moveFocus(event, '[role=tab]', ['ArrowLeft', 'ArrowRight'])}
+    >
+      {tabs.map(({ id, label, icon: Icon }) => (
+        <button
+          key={id}
+          type="button"
+          role="tab"
+          aria-selected={id === value}
+          tabIndex={id === (value ?? tabs[0]?.id) ? 0 : -1}
+          onClick={() => onChange(id)}
+          className="-outline-offset-2 flex h-7 shrink-0 items-center gap-1.5 rounded-md px-2.5 font-medium text-muted text-sm pointer-coarse:h-9 hover:text-ink aria-selected:bg-active aria-selected:text-ink"
+        >
+          {Icon && <Icon />}
+          {label}
+        </button>
+      ))}
+    </div>
+  );
+}

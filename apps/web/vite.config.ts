@@ -1,0 +1,41 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { brotliCompressSync, constants, gzipSync } from 'node:zlib';
+import tailwindcss from '@tailwindcss/vite';
+import react from '@vitejs/plugin-react';
+import { defineConfig, type Plugin } from 'vite';
+
+/** The server sends these copies as they are, and spends nothing on compression. */
+const precompress: Plugin = {
+  name: 'precompress',
+  writeBundle({ dir = '' }, bundle) {
+    for (const name of Object.keys(bundle).filter((file) => /\.(js|css|html|svg)$/.test(file))) {
+      const path = join(dir, name);
+      const bytes = readFileSync(path);
+      // The best quality takes seconds, so it is spent on the entry, which every first visit waits for.
+      const quality = /^assets\/index-/.test(name) ? 11 : 6;
+      writeFileSync(`${path}.gz`, gzipSync(bytes, { level: 9 }));
+      writeFileSync(
+        `${path}.br`,
+        brotliCompressSync(bytes, { params: { [constants.BROTLI_PARAM_QUALITY]: quality } }),
+      );
+    }
+  },
+};
+
+const server = `http://127.0.0.1:${process.env.GONGGONG_PORT ?? 7420}`;
+
+export default defineConfig({
+  plugins: [react(), tailwindcss(), precompress],
+  build: {
+    target: 'es2023',
+    modulePreload: { polyfill: false },
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 800,
+    rolldownOptions: {
+      // All that the first screen needs is one file, so it costs one round trip.
+      output: { codeSplitting: { groups: [{ name: 'index', tags: ['$initial'] }] } },
+    },
+  },
+  server: { proxy: { '/api': { target: server }, '/ws': { target: server, ws: true } } },
+});
