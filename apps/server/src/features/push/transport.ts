@@ -10,7 +10,7 @@ const TIMEOUT_MS = 10_000;
 /** How long a push service keeps a push for a device that is off. */
 const TTL_S = 24 * 3600;
 
-const library = async () => (await import('web-push')).default;
+const library = () => import('web-push');
 
 /** Made at first use, and shared by all nodes. */
 export async function serverKeys(store: Store) {
