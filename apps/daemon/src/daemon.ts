@@ -10,6 +10,7 @@ import { Link } from './link/link.ts';
 import { route } from './link/route.ts';
 import { Spool } from './link/spool.ts';
 import { mcp } from './mcp/index.ts';
+import { questions } from './mcp/questions.ts';
 import { permissions } from './permissions/index.ts';
 import { Processes } from './processes/processes.ts';
 import { sessions } from './sessions/index.ts';
@@ -69,6 +70,7 @@ export async function startDaemon({
       requests: { ping: async () => ({ now: Date.now() }) },
     },
     gate,
+    questions(),
     workspaces(platform),
   ];
   features.push(mcp(platform, features));

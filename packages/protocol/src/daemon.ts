@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import * as approvals from './daemon/approvals.ts';
 import * as link from './daemon/link.ts';
+import * as questions from './daemon/questions.ts';
 import * as runs from './daemon/runs.ts';
 
 export { Upgrade } from './daemon/link.ts';
@@ -13,6 +14,7 @@ export const PROTOCOL_VERSION = 1;
 export const DaemonToServer = z.discriminatedUnion('t', [
   ...approvals.toServer,
   ...link.toServer,
+  ...questions.toServer,
   ...runs.toServer,
 ]);
 export type DaemonToServer = z.infer<typeof DaemonToServer>;
@@ -21,6 +23,7 @@ export type DaemonToServer = z.infer<typeof DaemonToServer>;
 export const ServerToDaemon = z.discriminatedUnion('t', [
   ...approvals.toDaemon,
   ...link.toDaemon,
+  ...questions.toDaemon,
   ...runs.toDaemon,
 ]);
 export type ServerToDaemon = z.infer<typeof ServerToDaemon>;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { OPTIONS_PER_QUESTION } from './limits.ts';
+import { ANSWER_MAX_CHARS, OPTIONS_PER_QUESTION } from './limits.ts';
+import { clip } from './text.ts';
 
 const Option = z.string().trim().min(1).max(500);
 const Recommendation = z.union([z.string().trim().max(2000), z.number().int().nonnegative()]);
@@ -19,3 +20,31 @@ export const Question = z
     error: 'A single or multi question needs options',
   });
 export type Question = z.infer<typeof Question>;
+
+/** A question as its card shows it. A yes-or-no question has the options `yes` and `no`. */
+export const CardQuestion = z.object({
+  type: Question.shape.type,
+  title: Question.shape.title,
+  options: z.array(Option).max(OPTIONS_PER_QUESTION),
+  /** Options, or the agent's own words. */
+  recommended: z.array(z.string()).max(OPTIONS_PER_QUESTION),
+});
+export type CardQuestion = z.infer<typeof CardQuestion>;
+
+/** Free text is always allowed, beside a choice or in place of one. */
+export const Answer = z.object({
+  choices: z.array(Option).max(OPTIONS_PER_QUESTION).default([]),
+  text: z.string().trim().max(ANSWER_MAX_CHARS).default(''),
+});
+export type Answer = z.infer<typeof Answer>;
+
+export const answerText = ({ choices, text }: Answer) =>
+  [choices.join('; '), text].filter(Boolean).join('\n');
+
+/** Questions with their answers, as an agent reads them. */
+export const describeAnswers = (questions: CardQuestion[], answers: Answer[]) =>
+  questions
+    .map(
+      ({ title }, n) => `Q: ${clip(title, 500)}\nA: ${(answers[n] && answerText(answers[n])) || '(skipped)'}`,
+    )
+    .join('\n');

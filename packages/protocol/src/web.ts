@@ -4,11 +4,14 @@ import { approvalEndpoints } from './web/approvals.ts';
 import { auditEndpoints } from './web/audit.ts';
 import { botEndpoints } from './web/bots.ts';
 import { groupEndpoints } from './web/groups.ts';
+import { handOffEndpoints } from './web/hand-offs.ts';
 import { machineEndpoints } from './web/machines.ts';
 import { messageEndpoints } from './web/messages.ts';
 import { notificationEndpoints } from './web/notifications.ts';
+import { questionEndpoints } from './web/questions.ts';
 import { readingEndpoints } from './web/reading.ts';
 import { runEndpoints } from './web/runs.ts';
+import { searchEndpoints } from './web/search.ts';
 import { syncEndpoints } from './web/sync.ts';
 import { toolEndpoints } from './web/tools.ts';
 
@@ -19,11 +22,14 @@ export * from './web/bots.ts';
 export * from './web/endpoint.ts';
 export * from './web/events.ts';
 export * from './web/groups.ts';
+export * from './web/hand-offs.ts';
 export * from './web/machines.ts';
 export * from './web/messages.ts';
 export * from './web/notifications.ts';
+export * from './web/questions.ts';
 export * from './web/reading.ts';
 export * from './web/runs.ts';
+export * from './web/search.ts';
 
 /** Every REST endpoint. The server's validation, the clients' types and the OpenAPI document come from here. */
 export const ENDPOINTS = {
@@ -32,11 +38,14 @@ export const ENDPOINTS = {
   ...auditEndpoints,
   ...botEndpoints,
   ...groupEndpoints,
+  ...handOffEndpoints,
   ...machineEndpoints,
   ...messageEndpoints,
   ...notificationEndpoints,
   ...readingEndpoints,
+  ...questionEndpoints,
   ...runEndpoints,
+  ...searchEndpoints,
   ...syncEndpoints,
   ...toolEndpoints,
 };

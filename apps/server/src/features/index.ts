@@ -5,14 +5,17 @@ import { auditLog } from './audit/index.ts';
 import { bots } from './bots/index.ts';
 import { chat } from './chat/index.ts';
 import { groups } from './groups/index.ts';
+import { handOffs } from './hand-offs/index.ts';
 import { machines } from './machines/index.ts';
 import { messages } from './messages/index.ts';
 import { notifications } from './notifications/index.ts';
 import { presence } from './presence/index.ts';
 import { profile } from './profile/index.ts';
 import { push } from './push/index.ts';
+import { questions } from './questions/index.ts';
 import { reading } from './reading/index.ts';
 import { runs } from './runs/index.ts';
+import { search } from './search/index.ts';
 import { settings } from './settings/index.ts';
 import { tools } from './tools/index.ts';
 
@@ -31,6 +34,9 @@ export function createFeatures(platform: Platform): Feature[] {
     presence(platform),
     runs(platform),
     approvals(platform),
+    questions(platform),
+    handOffs(platform),
+    search(platform),
     notifications(platform),
     push(platform),
   ];

@@ -5,6 +5,7 @@ import type {
   DaemonReport,
   ENDPOINTS,
   GroupEvent,
+  Message,
   Output,
   ParsedInput,
   Route,
@@ -84,6 +85,13 @@ export type ToolHandlers = {
   [N in ServerToolName]?: (call: { input: ToolInput<N>; run: Run & RunRef }) => Promise<string>;
 };
 
+/** What a feature adds to the text of the tools that read the group, its runs and its messages. */
+export interface Describers {
+  group?(db: Db, groupId: string): Promise<string | undefined>;
+  run?(db: Db, run: Run & RunRef, options: { includePatch: boolean }): Promise<string | undefined>;
+  message?(message: Message): string | undefined;
+}
+
 export type UpgradeHandler = (request: IncomingMessage, socket: Duplex, head: Buffer) => Promise<void> | void;
 
 /** Everything that a feature plugs into the server. */
@@ -92,6 +100,7 @@ export interface Feature {
   routes?: RouteHandlers;
   /** Built-in MCP tools. `run` is in progress, and a tool sees only its group. */
   tools?: ToolHandlers;
+  describe?: Describers;
   listeners?: Listeners;
   deadlines?: DeadlineHandlers;
   /** Up to `limit` of the group's rows whose revision is above `since`, as events. */

@@ -1,3 +1,5 @@
+import { Problem } from '@gonggong/protocol';
+import { sql } from 'kysely';
 import type { Bus, Topic } from './bus/bus.ts';
 import type { Database, Db } from './db/database.ts';
 
@@ -17,6 +19,8 @@ export interface Tx {
   /** Publishes after the commit, and not at all without one. */
   publish<M>(topic: Topic<M>, message: NoInfer<M>): void;
   afterCommit(effect: () => void): void;
+  /** If `work` fails with a `Problem`, undoes it alone and returns that, so that the transaction can go on. */
+  attempt(work: () => Promise<unknown>): Promise<Problem | undefined>;
   /** Runs every listener of a hook, in this transaction. */
   emit<H extends keyof Hooks>(hook: H, payload: Hooks[H]): Promise<void>;
 }
@@ -42,6 +46,21 @@ export function createStore(database: Database, bus: Bus, listeners: readonly Li
           now: Date.now(),
           publish: (topic, message) => effects.push(() => bus.publish(topic, message)),
           afterCommit: (effect) => effects.push(effect),
+          async attempt(work) {
+            const kept = effects.length;
+            let problem: Problem | undefined;
+            await sql`savepoint attempt`.execute(db);
+            try {
+              await work();
+            } catch (error) {
+              if (!(error instanceof Problem)) throw error;
+              problem = error;
+              effects.length = kept;
+              await sql`rollback to savepoint attempt`.execute(db);
+            }
+            await sql`release savepoint attempt`.execute(db);
+            return problem;
+          },
           async emit(hook, payload) {
             for (const set of listeners) await set[hook]?.(tx, payload as never);
           },

@@ -2,8 +2,10 @@ import { z } from 'zod';
 import { Count, Id } from '../common.ts';
 import { approvalEvents } from './approvals.ts';
 import { groupEvents } from './groups.ts';
+import { handOffEvents } from './hand-offs.ts';
 import { messageEvents } from './messages.ts';
 import { presenceEvents, presenceSignals } from './presence.ts';
+import { questionEvents } from './questions.ts';
 import { readingEvents } from './reading.ts';
 import { RunDelta, runEvents } from './runs.ts';
 
@@ -12,7 +14,9 @@ import { RunDelta, runEvents } from './runs.ts';
 export const GroupEvent = z.discriminatedUnion('t', [
   ...approvalEvents,
   ...groupEvents,
+  ...handOffEvents,
   ...messageEvents,
+  ...questionEvents,
   ...runEvents,
 ]);
 export type GroupEvent = z.infer<typeof GroupEvent>;

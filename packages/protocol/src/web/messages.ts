@@ -10,6 +10,8 @@ export type Author = z.infer<typeof Author>;
 export const MessageExtras = z.object({
   /** The run whose reply this is. */
   runId: Id.optional(),
+  /** It is the task that one Bot handed to another. */
+  handOffId: Id.optional(),
 });
 export type MessageExtras = z.infer<typeof MessageExtras>;
 

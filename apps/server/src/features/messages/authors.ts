@@ -1,17 +1,25 @@
 import type { Message, PromptMessage } from '@gonggong/protocol';
 import type { Db } from '../../platform/db/database.ts';
 
-/** Messages as an agent reads them: with their authors' names. */
-export async function withAuthorNames(db: Db, messages: Message[]): Promise<PromptMessage[]> {
-  if (messages.length === 0) return [];
-  const ids = [...new Set(messages.map(({ author }) => author.id))];
+/** The names of people and Bots, by id. */
+export async function namesOf(db: Db, authorIds: string[]): Promise<Map<string, string>> {
+  if (authorIds.length === 0) return new Map();
+  const ids = [...new Set(authorIds)];
   const authors = await db
     .selectFrom('users')
     .select(['id', 'displayName as name'])
     .where('id', 'in', ids)
     .unionAll(db.selectFrom('bots').select(['id', 'name']).where('id', 'in', ids))
     .execute();
-  const names = new Map(authors.map(({ id, name }) => [id, name]));
+  return new Map(authors.map(({ id, name }) => [id, name]));
+}
+
+/** Messages as an agent reads them: with their authors' names. */
+export async function withAuthorNames(db: Db, messages: Message[]): Promise<PromptMessage[]> {
+  const names = await namesOf(
+    db,
+    messages.map(({ author }) => author.id),
+  );
   return messages.map(({ id, author, text, createdAt }) => ({
     id,
     author: names.get(author.id) ?? '',

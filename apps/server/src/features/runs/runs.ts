@@ -85,6 +85,17 @@ export async function openRuns(db: Db, where: Partial<Pick<RunRow, 'machineId' |
   return rows.sort((a, b) => (a.id < b.id ? -1 : 1)).map(fromRow);
 }
 
+/** The runs that show on a page of the timeline: those asked for or answered on it, and the open ones. */
+export async function runIdsOnPage(
+  db: Db,
+  { groupId, messageIds, runIds }: { groupId: string; messageIds: string[]; runIds: string[] },
+): Promise<string[]> {
+  const asked = messageIds.length
+    ? await db.selectFrom('runs').select('id').where('messageId', 'in', messageIds).execute()
+    : [];
+  return [...new Set([...runIds, ...[...asked, ...(await openRuns(db, { groupId }))].map(({ id }) => id)])];
+}
+
 /** Inserts or replaces a run, and shows it to the group. Its status changes only through `advance`. */
 export async function saveRun(tx: Tx, run: StoredRun): Promise<StoredRun> {
   const { rev } = await revise(tx, run.groupId, async (rev) => {

@@ -53,6 +53,18 @@ export async function readSteps(db: Db, runId: string, before = 2 ** 31 - 1) {
   return { items: assemble(rows), hasOlder: rows.length > 0 && first > 0 };
 }
 
+/** A run's latest tool calls, oldest first. */
+export async function readToolCalls(db: Db, runId: string, limit = 500) {
+  const latest = stepsOf(db, runId)
+    .selectAll()
+    .where('kind', '=', 'tool')
+    .orderBy('step', 'desc')
+    .limit(limit);
+  return assemble((await latest.execute()).reverse()).flatMap((step) =>
+    step.kind === 'tool' ? step.tool : [],
+  );
+}
+
 /** The text after the last tool call. With `orEarlier`, the last text that there was, for a run cut short. */
 export async function readReply(db: Db, runId: string, orEarlier = false): Promise<string> {
   const last = async (kind: Step['kind']) => {

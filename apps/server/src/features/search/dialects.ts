@@ -1,0 +1,76 @@
+import { sql } from 'kysely';
+import type { Database, Db } from '../../platform/db/database.ts';
+
+/** Up to `limit` entries with all of `all` and one of `any`, whose ids lie strictly between two bounds. */
+export interface Lookup {
+  all: string[];
+  any: string[];
+  above: number;
+  below: number;
+  order: 'asc' | 'desc';
+  limit: number;
+}
+
+/** An inverted index from exact terms to entry ids: the only part of search that differs by database. */
+export interface TermIndex {
+  create(db: Db): Promise<void>;
+  add(db: Db, id: number, terms: string[]): Promise<unknown>;
+  remove(db: Db, id: number): Promise<unknown>;
+  lookUp(db: Db, lookup: Lookup): Promise<number[]>;
+}
+
+const idsOf = ({ rows }: { rows: { id: number }[] }) => rows.map(({ id }) => id);
+const quoted = (term: string) => `"${term.replaceAll('"', '""')}"`;
+
+/** FTS5 walks its lists in id order from either end, skips ahead in them, and stops at the limit. */
+const sqlite: TermIndex = {
+  async create(db) {
+    await sql`create virtual table search_terms using fts5(terms, content='', contentless_delete=1,
+      detail=none, tokenize="ascii tokenchars '.#_-'")`.execute(db);
+  },
+  add: (db, id, terms) =>
+    sql`insert into search_terms (rowid, terms) values (${id}, ${terms.join(' ')})`.execute(db),
+  remove: (db, id) => sql`delete from search_terms where rowid = cast(${id} as integer)`.execute(db),
+  async lookUp(db, { all, any, above, below, order, limit }) {
+    const match = [...all.map(quoted), `(${any.map(quoted).join(' OR ')})`].join(' AND ');
+    // Drivers bind numbers as floats, and FTS5 narrows its walk only for integers.
+    return idsOf(
+      await sql<{ id: number }>`select rowid as id from search_terms where search_terms match ${match}
+        and rowid > cast(${above} as integer) and rowid < cast(${below} as integer)
+        order by rowid ${sql.raw(order)} limit ${limit}`.execute(db),
+    );
+  },
+};
+
+/** A term that is not in this many entries often enough to fill a page is rare enough for GIN. */
+const NEAREST_ENTRIES = 3000;
+
+/** GIN has no order and must fetch every match, so common terms are found by reading the nearest entries. */
+const postgres: TermIndex = {
+  async create(db) {
+    await sql`create table search_terms (id bigint primary key, terms text[] collate "C" not null)`.execute(
+      db,
+    );
+    await sql`create index search_terms_by_term on search_terms using gin (terms)
+      with (gin_pending_list_limit = 256)`.execute(db);
+  },
+  add: (db, id, terms) =>
+    sql`insert into search_terms (id, terms) values (${id}, ${terms}::text[])`.execute(db),
+  remove: (db, id) => sql`delete from search_terms where id = ${id}`.execute(db),
+  async lookUp(db, { all, any, above, below, order, limit }) {
+    const matches = sql`terms @> ${all}::text[] and terms && ${any}::text[]`;
+    const inRange = sql`id > ${above} and id < ${below}`;
+    const inOrder = sql`order by id ${sql.raw(order)}`;
+    const nearest = await sql<{ id: number }>`select id
+      from (select id, terms from search_terms where ${inRange} ${inOrder} limit ${NEAREST_ENTRIES}) as nearest
+      where ${matches} ${inOrder} limit ${limit}`.execute(db);
+    if (nearest.rows.length === limit) return idsOf(nearest);
+    // Without the fence, the planner would walk the primary key for a rare term too.
+    return idsOf(
+      await sql<{ id: number }>`with found as materialized (select id from search_terms where ${matches})
+        select id from found where ${inRange} ${inOrder} limit ${limit}`.execute(db),
+    );
+  },
+};
+
+export const TERM_INDEXES: Record<Database['dialect'], TermIndex> = { sqlite, postgres };

@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import { Id } from '../common.ts';
+import { QUESTIONS_PER_CARD } from '../limits.ts';
+import { Answer, CardQuestion } from '../questions.ts';
+import { message, runMessage } from './message.ts';
+
+export const toServer = [
+  runMessage('question.ask', {
+    questionId: Id,
+    questions: z.array(CardQuestion).min(1).max(QUESTIONS_PER_CARD),
+  }),
+  /** The agent stopped waiting before an answer reached it. */
+  runMessage('question.withdraw', { questionId: Id }),
+] as const;
+
+export const toDaemon = [
+  message('question.answer', {
+    runId: Id,
+    questionId: Id,
+    /** Missing when nobody answered in time. */
+    reply: z.object({ by: z.string(), answers: z.array(Answer) }).optional(),
+  }),
+] as const;
