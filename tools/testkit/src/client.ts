@@ -23,7 +23,11 @@ export class Client {
     path,
     headers,
     ...init
-  }: Partial<Omit<RestRequest, 'body'>> & { path: string; body?: RequestInit['body'] }) {
+  }: Partial<Omit<RestRequest, 'body'>> & {
+    path: string;
+    body?: RequestInit['body'];
+    signal?: AbortSignal;
+  }) {
     const response = await fetch(this.url + path, {
       ...init,
       duplex: 'half',

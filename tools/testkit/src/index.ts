@@ -1,4 +1,5 @@
 export * from './client.ts';
+export * from './cluster.ts';
 export * from './engines.ts';
 export * from './processes.ts';
 export * from './proxy.ts';

@@ -23,6 +23,12 @@ function parsePort(value: string) {
   return Number(value);
 }
 
+function parseHeartbeat(value: string) {
+  if (!/^\s*\d{3,6}\s*$/.test(value) || Number(value) < 100)
+    throw new InvalidArgumentError('Give milliseconds, from 100.');
+  return Number(value);
+}
+
 /** An empty host would mean every address to Node, which nobody asks for by leaving a variable blank. */
 const parseHost = (value: string) => value.trim().replace(/^\[|\]$/g, '') || '127.0.0.1';
 
@@ -69,6 +75,11 @@ function withServerFlags(command: Command) {
     .addOption(databaseFlag())
     .addOption(flag('--nats-url <url>', 'NATS, to run several nodes: nats://host:4222'))
     .addOption(s3Flag())
+    .addOption(
+      flag('--heartbeat-ms <n>', 'how often machines report; three missed is offline').argParser(
+        parseHeartbeat,
+      ),
+    )
     .addOption(flag('--public-url <url>', 'the address that people and machines use').argParser(parseOrigin))
     .addOption(
       flag('--push-service <url>', 'a Web Push service of your own, on a private address').argParser(

@@ -23,6 +23,9 @@ export class RunSpool {
   private unacknowledged: { seq: number; json: string }[] = [];
   private chars = 0;
   private seq = 0;
+  private writtenSeq = 0;
+  private writtenBytes = 0;
+  private behind = false;
   private ended = false;
   private waiting: (() => void)[] = [];
 
@@ -47,6 +50,8 @@ export class RunSpool {
         this.log.warn({ runId: this.runId }, 'Left out a damaged line of the spool');
       }
     }
+    this.writtenSeq = this.seq;
+    this.writtenBytes = whole.length;
     // The disk may have missed messages that the server has, so the end takes a number above any of them.
     if (!this.ended) this.seq += 1_000_000;
     this.send({ t: 'run.done', reason: 'daemon_restarted', prompted: false });
@@ -58,11 +63,7 @@ export class RunSpool {
     const message = { ...outgoing, runId: this.runId, seq: this.seq + 1 };
     const json = JSON.stringify(message);
     this.keep(message, json);
-    try {
-      appendFileSync(this.file, `${json}\n`);
-    } catch (err) {
-      this.log.error({ err }, 'Cannot write the spool; the message is held in memory only');
-    }
+    this.write();
     this.transmit(json);
   }
 
@@ -87,6 +88,25 @@ export class RunSpool {
 
   room(): Promise<void> | undefined {
     return this.full ? new Promise((wake) => this.waiting.push(wake)) : undefined;
+  }
+
+  /** On a full disk the file falls behind, and later catches up. It never has a hole. */
+  private write() {
+    const lines = this.unacknowledged.slice(
+      this.unacknowledged.findLastIndex(({ seq }) => seq <= this.writtenSeq) + 1,
+    );
+    const bytes = Buffer.from(lines.map(({ json }) => `${json}\n`).join(''));
+    try {
+      if (this.behind) ftruncateSync(this.file, this.writtenBytes);
+      appendFileSync(this.file, bytes);
+      this.writtenSeq = this.seq;
+      this.writtenBytes += bytes.length;
+      this.behind = false;
+    } catch (err) {
+      if (!this.behind)
+        this.log.error({ err }, 'Cannot write the spool; messages are held in memory meanwhile');
+      this.behind = true;
+    }
   }
 
   private keep({ t, seq }: Pick<RunMessage, 't' | 'seq'>, json: string) {

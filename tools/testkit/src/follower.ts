@@ -1,0 +1,29 @@
+import type { RestClient } from '@gonggong/protocol';
+import { GroupSync, LiveSocket } from '@gonggong/web';
+import { WebSocket } from 'ws';
+import type { Client } from './client.ts';
+
+/** A browser without its page: the web app's own socket and cache, following one group. */
+export function follow(client: Client, groupId: string, api: RestClient = client.api) {
+  const groups = new GroupSync(api);
+  const socket = new LiveSocket({
+    watchedGroup: () => groupId,
+    receive: (events) => groups.receive(events),
+    dial({ frame, closed }) {
+      const ws = new WebSocket(`${client.url}/ws/web`, { headers: { cookie: client.cookie } });
+      ws.on('message', (data) => frame(data.toString()))
+        .on('close', closed)
+        .on('error', () => ws.terminate());
+      return { send: (text) => ws.send(text), close: () => ws.terminate() };
+    },
+  });
+  groups.hold(groupId);
+  socket.wake();
+  return {
+    socket,
+    state: () => groups.get(groupId),
+    load: () => groups.load(groupId),
+    close: () => socket.close(),
+  };
+}
+export type Follower = ReturnType<typeof follow>;
