@@ -1,10 +1,13 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Client, type Engines, startCluster } from '@gonggong/testkit';
+import { type Client, type Engines, MOCK_AGENT, startCluster } from '@gonggong/testkit';
 import { follow } from '@gonggong/testkit/follower';
 
 /** Short beats, so that a dead link is noticed within a round. */
 const HEARTBEAT_MS = 1000;
+
+/** An agent must not inherit the limit that stands for its daemon's full disk. */
+const AGENT = `prlimit --fsize=unlimited: ${MOCK_AGENT}`;
 
 export type Random = (below: number) => number;
 
@@ -25,7 +28,7 @@ export async function createWorld(engines?: Engines) {
   const people = [cluster.admin, via(await first.addUser('Teammate'))];
   const seats: { groupId: string; owner: Client }[] = [];
   for (const owner of people) {
-    const machine = await first.addMachine(owner, {}, proxy.url);
+    const machine = await first.addMachine(owner, { GONGGONG_ADAPTER_CMD: AGENT }, proxy.url);
     for (const _ of [1, 2]) {
       seats.push({
         ...(await first.addBot(machine, { owner, members: people, commandApproval: 'ask' })),
