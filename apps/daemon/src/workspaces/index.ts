@@ -1,9 +1,162 @@
+import { rm } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { Attachment, messageOf, Problem } from '@gonggong/protocol';
 import type { Feature, Platform } from '../feature.ts';
+import { type Turn, TurnFailure } from '../sessions/turn.ts';
+import { addAttachments, saveAttachment } from './attachments.ts';
+import { compare, onePatch } from './diff.ts';
+import { readContent, readTree, resolveFile } from './files.ts';
+import { FolderLocks } from './folder-locks.ts';
+import { listFolders, requireUsable } from './own-folders.ts';
+import { CLONING, probe } from './remote.ts';
+import { Seats, seatKey } from './seats.ts';
+import { recoverChanges, TurnChanges } from './turn-changes.ts';
+import { TurnRecords, UNDO_DAYS } from './turn-records.ts';
+import { undoTurn } from './undo.ts';
 
-export function workspaces({ home }: Pick<Platform, 'home'>): Feature {
+const EXPIRE_AFTER_START_MS = 5 * 60_000;
+const EXPIRE_EVERY_MS = 86_400_000;
+
+export interface Workspaces extends Feature {
+  /** The real path of a seat's folder. `seat` is as in `Turn.seat`. */
+  folderOf(seat: string): string;
+  /** The real path of a regular file in a seat's folder that this person may read; else it throws `not_found`. */
+  resolveFile(seat: string, path: string, isOwner: boolean): Promise<string>;
+}
+
+/** Ends the wait, though not the work, when the turn is stopped. */
+const unlessStopped = <T>({ signal }: Turn, work: Promise<T>) =>
+  new Promise<T>((resolve, reject) => {
+    signal.addEventListener('abort', () => reject(signal.reason), { once: true });
+    work.then(resolve, reject);
+    signal.throwIfAborted();
+  });
+
+export async function workspaces(
+  parts: Pick<Platform, 'home' | 'processes' | 'env' | 'link' | 'log' | 'dialer'>,
+): Promise<Workspaces> {
+  const { home, dialer, log } = parts;
+  await rm(home.path(CLONING), { recursive: true, force: true, maxRetries: 3 });
+  const seats = new Seats(parts);
+  const locks = new FolderLocks();
+  const records = new TurnRecords(home);
+  const folderAt = (path: string) => seats.folderAt(path);
+  const working = new WeakMap<Turn, { release(): void; changes?: TurnChanges }>();
+  const expire = () => records.expire(folderAt).catch((err) => log.warn({ err }, 'Cannot free old snapshots'));
+  const timers = [setTimeout(expire, EXPIRE_AFTER_START_MS).unref(), setInterval(expire, EXPIRE_EVERY_MS).unref()];
+
+  async function finishedTurn(runId: string) {
+    const record = await records.read(runId);
+    if (!record?.before || !record.after)
+      throw new Problem('not_found', `The machine no longer has these changes; it keeps a turn's for ${UNDO_DAYS} days`);
+    return { ...record, before: record.before, after: record.after };
+  }
+
+  async function changesIn(seat: string, diffId: string) {
+    const current = seats.find(seat)?.folder;
+    const live = current?.recall(diffId);
+    if (current && live) return { folder: current, changes: live };
+    const turn = await finishedTurn(diffId);
+    if (turn.seat !== seat) throw new Problem('not_found', 'This Bot made no such changes here');
+    const folder = folderAt(turn.folder);
+    return { folder, changes: folder.remember(diffId, await compare(await folder.shadow.open(), turn.before, turn.after)) };
+  }
+
   return {
-    prepareTurn(turn) {
-      turn.launch.cwd = home.folder('workspaces', turn.seat);
+    folderOf: (seat) => seats.get(seat).folder.path,
+    resolveFile: async (seat, path, isOwner) => resolveFile(seats.get(seat).folder.shadow, path, isOwner),
+
+    async prepareTurn(turn) {
+      const { group, bot, workspace = { version: 0 } } = turn.start;
+      const wanted = { groupId: group.id, botId: bot.id, label: seats.find(turn.seat)?.label ?? bot.name, workspace };
+      const ready = seats.ensure(wanted).then(async (folder) => {
+        // What may be used can have changed since the folder was picked.
+        if (workspace.folder) await requireUsable(home, folder.path);
+        return folder;
+      });
+      const folder = await unlessStopped(
+        turn,
+        ready.catch((error) => Promise.reject(new TurnFailure('workspace_error', messageOf(error)))),
+      );
+      turn.launch.cwd = folder.path;
+      const { granted, release } = locks.claim(folder.path);
+      working.set(turn, { release });
+      await unlessStopped(turn, granted);
+      await addAttachments(dialer, turn);
+      const changes = new TurnChanges(turn, folder, records);
+      working.set(turn, { release, changes });
+      await unlessStopped(turn, changes.begin());
+    },
+
+    async finishTurn(turn) {
+      const { release, changes } = working.get(turn) ?? {};
+      try {
+        if (!(await changes?.finish())) return;
+        folderAt(turn.launch.cwd).names.forget();
+        seats.refresh(turn.seat);
+      } finally {
+        release?.();
+      }
+    },
+
+    recoverTurn: (runId, send) => recoverChanges(runId, records, folderAt, send),
+
+    commands: {
+      async 'workspace.ensure'({ t: _type, ...wanted }) {
+        const key = seatKey(wanted);
+        const known = seats.find(key);
+        const ready = seats.ensure(wanted);
+        seats.record(wanted);
+        if (seats.find(key) === known) seats.repeat(key);
+        // A failure is reported as the workspace's state.
+        await ready.catch(() => {});
+      },
+      'workspace.release'(seat) {
+        seats.release(seat);
+        seats.record(seat);
+      },
+    },
+
+    requests: {
+      'repo.probe': ({ repo }) => probe(parts, repo),
+      'dir.list': ({ path, ...seat }) => listFolders(home, path || (seats.find(seatKey(seat))?.workspace.folder ?? homedir())),
+      'workspace.cd': async ({ path }) => ({ path: await requireUsable(home, path) }),
+      async 'workspace.diff'({ scope, ...seat }) {
+        const { folder, baseBranch } = seats.get(seatKey(seat));
+        return folder.diff(scope, baseBranch).finally(() => seats.refresh(seatKey(seat)));
+      },
+      async 'workspace.patch'({ diffId, path, ...seat }) {
+        const { folder, changes } = await changesIn(seatKey(seat), diffId);
+        const change = changes.find(({ file }) => file.path === path);
+        if (!change) throw new Problem('not_found', `${path} is not among these changes`);
+        return onePatch(await folder.shadow.open(), change);
+      },
+      async 'workspace.undo'({ runId }) {
+        const record = await finishedTurn(runId);
+        if (locks.isBusy(record.folder)) throw new Problem('conflict', 'A Bot is working in this folder. Undo when it has finished');
+        const folder = folderAt(record.folder);
+        const conflicts = await undoTurn(folder, record).finally(locks.claim(record.folder).release);
+        folder.names.forget();
+        seats.refresh(record.seat);
+        return { conflicts: conflicts.slice(0, 100) };
+      },
+      'files.list': async ({ query, ...seat }) => ({ items: await seats.get(seatKey(seat)).folder.names.match(query) }),
+      'files.tree': ({ path, isOwner, ...seat }) => readTree(seats.get(seatKey(seat)).folder.shadow, path, isOwner),
+      'files.read': ({ path, isOwner, ...seat }) => readContent(seats.get(seatKey(seat)).folder.shadow, path, isOwner),
+    },
+
+    tools: {
+      async fetch_attachments({ input, turn, forward }) {
+        const paths: string[] = [];
+        for (const attachment of Attachment.array().parse(JSON.parse(await forward(input))))
+          paths.push(await saveAttachment(dialer, turn, attachment));
+        return paths.length > 0 ? `Saved in your workspace:\n${paths.join('\n')}` : 'That message has no attachments.';
+      },
+    },
+
+    close() {
+      for (const timer of timers) clearTimeout(timer);
+      return seats.close();
     },
   };
 }

@@ -1,0 +1,118 @@
+import { type ChangedFile, type ChangeTotals, type FilePatch, isImage } from '@gonggong/protocol';
+import { fields } from './git.ts';
+import type { Repositories } from './shadow.ts';
+
+/** A comparison lists this many files; its totals count them all. */
+export const DIFF_MAX_FILES = 20_000;
+export const PATCH_MAX_BYTES = 4 * 1024 * 1024;
+export const DIFF_IMAGE_MAX_BYTES = 2 * 1024 * 1024;
+export const NO_FILE = '000000';
+export const SUBMODULE = '160000';
+
+/** A changed file, with the objects on its two sides. Paths are from the workspace's folder. */
+export interface Change {
+  file: ChangedFile;
+  oldId: string;
+  newId: string;
+}
+
+const STATUSES: Record<string, ChangedFile['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
+const NEXT_FILE = '\ndiff --git ';
+
+const diffTree = ({ prefix }: Repositories, renames: boolean) => [
+  'diff-tree',
+  '-r',
+  renames ? '-M' : '--no-renames',
+  ...(prefix ? [`--relative=${prefix}`] : []),
+];
+
+export async function compare(repositories: Repositories, from: string, to: string, renames = true) {
+  if (from === to) return [];
+  const parts = fields(await repositories.raw([...diffTree(repositories, renames), '-z', '--raw', '--numstat', from, to]));
+  let position = 0;
+  const next = () => parts[position++] ?? '';
+  const changes: Change[] = [];
+  while (parts[position]?.startsWith(':')) {
+    const [oldMode = '', newMode = '', oldId = '', newId = '', letter = ''] = next().slice(1).split(' ');
+    const status = STATUSES[letter.charAt(0)] ?? 'modified';
+    const oldPath = status === 'renamed' ? next() : undefined;
+    const file = { path: next(), oldPath, status, added: 0, removed: 0, binary: false, oldMode, newMode };
+    changes.push({ file, oldId, newId });
+  }
+  for (const { file } of changes) {
+    const [added, removed] = next().split('\t');
+    if (file.oldPath) position += 2;
+    file.binary = added === '-';
+    if (!file.binary) Object.assign(file, { added: Number(added), removed: Number(removed) });
+  }
+  return changes;
+}
+
+export const totalsOf = (changes: Change[]): ChangeTotals => ({
+  files: changes.length,
+  added: changes.reduce((sum, { file }) => sum + file.added, 0),
+  removed: changes.reduce((sum, { file }) => sum + file.removed, 0),
+});
+
+/** Drops git's header, and whole lines past the limit. */
+function toPatch(section: Buffer): FilePatch {
+  const start = section.indexOf('\n@@ ') + 1;
+  if (start === 0) return { hunks: '' };
+  if (section.length <= PATCH_MAX_BYTES) return { hunks: section.toString('utf8', start) };
+  return { hunks: section.toString('utf8', start, section.lastIndexOf('\n', PATCH_MAX_BYTES) + 1), cut: true };
+}
+
+const join = (parts: FilePatch[]): FilePatch => ({
+  hunks: parts.map(({ hunks }) => hunks).join(''),
+  cut: parts.some(({ cut }) => cut) || undefined,
+});
+
+/** The text patches of the first changes, from one process: as many as fit in `maxBytes`. */
+export async function allPatches(repositories: Repositories, from: string, to: string, changes: Change[], maxBytes: number) {
+  const output = await repositories.raw([...diffTree(repositories, true), '-p', from, to], { maxBytes });
+  const sections: Buffer[] = [];
+  let start = 0;
+  for (let end = output.indexOf(NEXT_FILE) + 1; end > 0; end = output.indexOf(NEXT_FILE, end) + 1) {
+    sections.push(output.subarray(start, end));
+    start = end;
+  }
+  if (output.length <= maxBytes) sections.push(output.subarray(start));
+  const patches: FilePatch[] = [];
+  let position = 0;
+  for (const { file } of changes) {
+    // Git writes a file that became a link, or the reverse, as a removal and an addition.
+    const count = file.status === 'modified' && file.oldMode.slice(0, 2) !== file.newMode.slice(0, 2) ? 2 : 1;
+    if (position + count > sections.length) break;
+    patches.push(join(sections.slice(position, position + count).map(toPatch)));
+    position += count;
+  }
+  return patches;
+}
+
+export const showsImages = ({ binary, path }: ChangedFile) => binary && isImage(path);
+
+export async function onePatch({ raw }: Repositories, { file, oldId, newId }: Change): Promise<FilePatch> {
+  const sides = [
+    { mode: file.oldMode, id: oldId, sign: '-' },
+    { mode: file.newMode, id: newId, sign: '+' },
+  ];
+  if (showsImages(file)) {
+    const [oldImage, newImage] = await Promise.all(
+      sides.map(async ({ mode, id }) => {
+        if (mode === NO_FILE) return undefined;
+        const bytes = await raw(['cat-file', 'blob', id], { maxBytes: DIFF_IMAGE_MAX_BYTES });
+        return bytes.length > DIFF_IMAGE_MAX_BYTES ? undefined : bytes.toString('base64');
+      }),
+    );
+    return { hunks: '', oldImage, newImage };
+  }
+  if (file.binary || oldId === newId) return { hunks: '' };
+  if (sides.some(({ mode }) => mode === SUBMODULE)) {
+    const commits = sides.map(({ mode, id, sign }) => (mode === SUBMODULE ? `${sign}Subproject commit ${id}\n` : ''));
+    return { hunks: `@@ -1 +1 @@\n${commits.join('')}` };
+  }
+  const ids = sides.map(async ({ mode, id }) =>
+    mode === NO_FILE ? (await raw(['hash-object', '-w', '--stdin'])).toString().trim() : id,
+  );
+  return toPatch(await raw(['diff', '--no-ext-diff', ...(await Promise.all(ids)), '--'], { maxBytes: PATCH_MAX_BYTES }));
+}

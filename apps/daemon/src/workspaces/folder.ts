@@ -1,0 +1,82 @@
+import { createHash, randomUUID } from 'node:crypto';
+import type { DiffScope, WorkspaceDiff } from '@gonggong/protocol';
+import type { Home } from '../home/home.ts';
+import { type Change, compare, DIFF_MAX_FILES, totalsOf } from './diff.ts';
+import { FileNames } from './file-names.ts';
+import { findBase, forkPoint, readGitState, shortRef, workingTree } from './git-state.ts';
+import { resolveRef, type Shadow } from './shadow.ts';
+import { Snapshots } from './snapshots.ts';
+
+const REMEMBERED_DIFFS = 8;
+
+export const digest = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 12);
+export const snapshotsDir = (home: Home, path: string) => home.path('snapshots', digest(path));
+
+/** One real folder that Bots work in, with all that the daemon keeps about it. */
+export class Folder {
+  readonly path: string;
+  readonly snapshots: Snapshots;
+  readonly names: FileNames;
+  /** An agent has written here before the turn's first snapshot was taken. */
+  hasty = false;
+  private viewing: Promise<unknown> = Promise.resolve();
+  /** A patch is asked for by the id of a comparison, never by object, so nobody can reach into the history. */
+  private readonly diffs = new Map<string, Change[]>();
+
+  constructor(readonly shadow: Shadow) {
+    this.path = shadow.folder;
+    this.snapshots = new Snapshots(this.shadow);
+    this.names = new FileNames(this.shadow);
+  }
+
+  gitState(baseBranch?: string | null) {
+    return this.view(() => readGitState(this.shadow, baseBranch));
+  }
+
+  /** What differs now from HEAD, or from where HEAD left the base branch. */
+  changes(scope: DiffScope, baseBranch?: string | null) {
+    return this.view(async () => {
+      const repositories = await this.shadow.open();
+      const { user, gitDir, emptyTree } = repositories;
+      if (!gitDir) {
+        const { tree } = await this.snapshots.take();
+        return { against: null, changes: await this.visible(await compare(repositories, this.snapshots.first ?? emptyTree, tree)) };
+      }
+      const head = await resolveRef(user, 'HEAD');
+      const base = scope === 'base' ? await findBase(user, baseBranch) : undefined;
+      const fork = await forkPoint(repositories, base, head);
+      const changes = await compare(repositories, fork ?? head ?? emptyTree, await workingTree(this.shadow, head));
+      return { against: base && fork ? shortRef(base) : 'HEAD', changes };
+    });
+  }
+
+  async diff(scope: DiffScope, baseBranch?: string | null): Promise<WorkspaceDiff> {
+    const { against, changes } = await this.changes(scope, baseBranch);
+    const diffId = randomUUID();
+    this.remember(diffId, changes);
+    return { diffId, against, items: changes.slice(0, DIFF_MAX_FILES).map(({ file }) => file), totals: totalsOf(changes) };
+  }
+
+  remember(diffId: string, changes: Change[]) {
+    this.diffs.set(diffId, changes);
+    for (const id of [...this.diffs.keys()].slice(0, -REMEMBERED_DIFFS)) this.diffs.delete(id);
+    return changes;
+  }
+
+  recall(diffId: string) {
+    return this.diffs.get(diffId);
+  }
+
+  /** Snapshots can hold files that have been ignored since. */
+  private async visible(changes: Change[]) {
+    if (changes.length === 0) return changes;
+    const hidden = await this.shadow.hidden(changes.map(({ file }) => file.path));
+    return changes.filter(({ file }) => !hidden.has(file.path));
+  }
+
+  private view<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.viewing.then(work);
+    this.viewing = result.catch(() => {});
+    return result;
+  }
+}

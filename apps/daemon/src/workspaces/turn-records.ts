@@ -1,0 +1,84 @@
+import { readdirSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { Home } from '../home/home.ts';
+import type { Folder } from './folder.ts';
+
+/** A turn can be undone for this long. */
+export const UNDO_DAYS = 30;
+const DAY_MS = 86_400_000;
+const DIR = 'turns';
+
+export const TurnRecord = z.object({
+  seat: z.string(),
+  folder: z.string(),
+  /** By the file system's clock, which can lag behind the system's. */
+  startedAt: z.number(),
+  /** Trees in the folder's shadow repository. */
+  before: z.string().optional(),
+  after: z.string().optional(),
+  /** Paths that the agent wrote before their earlier state was saved. */
+  unsure: z.array(z.string()),
+});
+export type TurnRecord = z.infer<typeof TurnRecord>;
+
+/** What is on disk about each turn, so that its diff and its undo outlive the daemon. */
+export class TurnRecords {
+  private readonly dir: string;
+
+  constructor(private readonly home: Home) {
+    this.dir = home.folder(DIR);
+  }
+
+  /** Returns the file system's time. It does not wait for the disk, because a turn starts with it. */
+  save(runId: string, record: TurnRecord): number {
+    const path = this.pathOf(runId);
+    writeFileSync(`${path}.partial`, JSON.stringify(record), { mode: 0o600 });
+    renameSync(`${path}.partial`, path);
+    return statSync(path).mtimeMs;
+  }
+
+  /** `aliveAt` is when the daemon last touched it. */
+  async read(runId: string) {
+    const record = await this.home.read(`${DIR}/${runId}.json`, TurnRecord).catch(() => undefined);
+    return record && { ...record, aliveAt: statSync(this.pathOf(runId)).mtimeMs };
+  }
+
+  touch(runId: string) {
+    utimesSync(this.pathOf(runId), new Date(), new Date());
+  }
+
+  delete(runId: string) {
+    rmSync(this.pathOf(runId), { force: true });
+  }
+
+  /** Forgets old turns, and frees the objects that only they needed. */
+  async expire(folderAt: (path: string) => Folder) {
+    const kept = new Map<string, string[]>();
+    const thinned = new Set<string>();
+    for (const name of readdirSync(this.dir).filter((file) => file.endsWith('.json'))) {
+      const runId = name.slice(0, -'.json'.length);
+      const record = await this.read(runId);
+      if (!record) continue;
+      const trees = kept.get(record.folder) ?? [];
+      kept.set(record.folder, trees);
+      if (Date.now() - record.aliveAt < UNDO_DAYS * DAY_MS) trees.push(record.before ?? '', record.after ?? '');
+      else {
+        this.delete(runId);
+        thinned.add(record.folder);
+      }
+    }
+    for (const path of thinned) {
+      if (!statSync(path, { throwIfNoEntry: false })) continue;
+      const { shadow, snapshots } = folderAt(path);
+      const { raw } = await shadow.open();
+      const trees = new Set([snapshots.first, ...(kept.get(path) ?? [])].filter(Boolean));
+      writeFileSync(join(shadow.dir, 'raw/packed-refs'), [...trees].map((tree) => `${tree} refs/kept/${tree}\n`).join(''));
+      await raw(['prune', '--expire=1.day.ago']);
+    }
+  }
+
+  private pathOf(runId: string) {
+    return join(this.dir, `${runId}.json`);
+  }
+}

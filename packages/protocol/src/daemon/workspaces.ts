@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import { Count, Id } from '../common.ts';
+import {
+  ChangedFile,
+  ChangeTotals,
+  DiffScope,
+  FileContent,
+  FilePatch,
+  FileTree,
+  FolderListing,
+  ProbeResult,
+  Repo,
+  WorkspaceDiff,
+  WorkspacePath,
+  WorkspaceSpec,
+  WorkspaceState,
+} from '../workspace.ts';
+import { message, request, runMessage } from './message.ts';
+
+const seat = { groupId: Id, botId: Id };
+const file = { ...seat, path: WorkspacePath, isOwner: z.boolean() };
+
+const probe = request('repo.probe', { repo: Repo }, ProbeResult);
+const folders = request('dir.list', { ...seat, path: z.string().optional() }, FolderListing);
+/** Checks a folder and gives its real path. `workspace.ensure` then moves the seat there. */
+const cd = request('workspace.cd', { path: z.string() }, z.object({ path: z.string() }));
+const diff = request('workspace.diff', { ...seat, scope: DiffScope }, WorkspaceDiff);
+/** `diffId` is from `workspace.diff`, or is the id of one of the seat's runs. */
+const patch = request('workspace.patch', { ...seat, diffId: Id, path: WorkspacePath }, FilePatch);
+/** With any `conflicts`, nothing was changed. */
+const undo = request('workspace.undo', { runId: Id }, z.object({ conflicts: z.array(z.string()) }));
+const list = request('files.list', { ...seat, query: z.string() }, z.object({ items: z.array(z.string()) }));
+const tree = request('files.tree', file, FileTree);
+const read = request('files.read', file, FileContent);
+const requests = [probe, folders, cd, diff, patch, undo, list, tree, read] as const;
+
+export const toServer = [
+  message('workspace.state', { ...seat, version: Count, state: WorkspaceState }),
+  /** Some of a turn's files, from position `offset`. They all come before `run.done`. */
+  runMessage('run.changes', {
+    offset: Count,
+    files: z.array(z.object({ file: ChangedFile, patch: FilePatch.optional() })),
+    totals: ChangeTotals,
+  }),
+  ...requests.map(({ result }) => result),
+] as const;
+
+export const toDaemon = [
+  message('workspace.ensure', { ...seat, label: z.string(), workspace: WorkspaceSpec }),
+  /** The seat needs no folder for now. Nothing is deleted. */
+  message('workspace.release', seat),
+  ...requests.map(({ ask }) => ask),
+] as const;

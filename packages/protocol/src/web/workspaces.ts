@@ -1,0 +1,177 @@
+import { z } from 'zod';
+import { Count, Id, Usage } from '../common.ts';
+import {
+  Attachment,
+  ChangedFile,
+  DiffScope,
+  FileContent,
+  FilePatch,
+  FileTree,
+  FolderListing,
+  ProbeResult,
+  Repo,
+  WorkspaceDiff,
+  WorkspacePath,
+  WorkspaceState,
+} from '../workspace.ts';
+import { Approval } from './approvals.ts';
+import { Bytes, type Endpoints, groupEvent, InGroup, list } from './endpoint.ts';
+import { OnSeat } from './groups.ts';
+import { OnRun, Run } from './runs.ts';
+
+export const Repository = z.object({ groupId: Id, rev: Count, repo: Repo.nullable(), setBy: Id });
+export type Repository = z.infer<typeof Repository>;
+
+export const Workspace = OnSeat.extend({
+  rev: Count,
+  /** The last part of the path, where the owner picked a folder of their own. */
+  folderName: z.string().nullable(),
+  /** Why the Bot's machine may not touch the group's repository. */
+  blocked: z.enum(['not_accepted', 'local_path']).nullable(),
+  state: WorkspaceState,
+});
+export type Workspace = z.infer<typeof Workspace>;
+
+export const Receipt = z.object({
+  changes: Run.shape.changes,
+  commands: z.array(
+    z.object({
+      command: z.string(),
+      status: z.enum(['pending', 'in_progress', 'completed', 'failed']),
+      exitCode: z.number().optional(),
+    }),
+  ),
+  approvals: z.array(Approval),
+  usage: Usage.nullable(),
+});
+export type Receipt = z.infer<typeof Receipt>;
+
+const NewRepo = InGroup.extend({ url: z.string(), branch: z.string().trim().max(250).nullish() });
+const OnFile = OnSeat.extend({ path: WorkspacePath });
+const OnAttachment = z.object({ attachmentId: Id });
+const Download = z.object({ download: z.literal('1').optional() });
+
+export const workspaceEvents = [
+  groupEvent('repository.updated', { repository: Repository }),
+  groupEvent('workspace.updated', { workspace: Workspace }),
+] as const;
+
+export const workspaceEndpoints = {
+  'PUT /api/groups/:groupId/repository': {
+    summary: "Set the group's repository; a password in the URL is dropped",
+    access: 'groupAdmin',
+    input: NewRepo,
+    output: Repository,
+  },
+  'DELETE /api/groups/:groupId/repository': {
+    summary: "Remove the group's repository; its clones stay on the machines",
+    access: 'groupAdmin',
+    input: InGroup,
+    output: Repository,
+  },
+  'POST /api/groups/:groupId/repository/probe': {
+    summary: "Try a repository from each Bot's machine that is mine, or whose owner has accepted it",
+    access: 'member',
+    input: NewRepo,
+    output: list(
+      z.object({ botId: Id, result: ProbeResult.or(z.enum(['offline', 'not_accepted', 'local_path'])) }),
+    ),
+  },
+  'GET /api/groups/:groupId/bots/:botId/workspace': {
+    summary: "The state of a Bot's workspace",
+    access: 'member',
+    input: OnSeat,
+    output: Workspace,
+  },
+  'POST /api/groups/:groupId/bots/:botId/workspace/accept': {
+    summary: "Let my Bot clone the group's repository, or try again; `url` is the one that I was shown",
+    access: 'member',
+    input: OnSeat.extend({ url: z.string() }),
+    output: Workspace,
+  },
+  'PUT /api/groups/:groupId/bots/:botId/workspace/folder': {
+    summary: 'Make my Bot work in a folder of mine, or with null in its own again',
+    access: 'member',
+    input: OnSeat.extend({ path: WorkspacePath.nullable() }),
+    output: Workspace,
+  },
+  'GET /api/groups/:groupId/bots/:botId/folders': {
+    summary: "The folders in one folder of my Bot's machine",
+    access: 'member',
+    input: OnSeat.extend({ path: WorkspacePath.optional() }),
+    output: FolderListing,
+  },
+  'GET /api/groups/:groupId/bots/:botId/diff': {
+    summary: "A workspace's changes: uncommitted, or against the base branch",
+    access: 'member',
+    input: OnSeat.extend({ scope: DiffScope }),
+    output: WorkspaceDiff,
+  },
+  'GET /api/groups/:groupId/bots/:botId/diff/file': {
+    summary: "One file's patch in such a comparison",
+    access: 'member',
+    input: OnFile.extend({ diffId: Id }),
+    output: FilePatch,
+  },
+  'GET /api/groups/:groupId/bots/:botId/files': {
+    summary: "The workspace's files that best match a query",
+    access: 'member',
+    input: OnSeat.extend({ query: z.string().max(200).default('') }),
+    output: list(z.string()),
+  },
+  'GET /api/groups/:groupId/bots/:botId/files/tree': {
+    summary: 'The entries of one folder of the workspace',
+    access: 'member',
+    input: OnSeat.extend({ path: WorkspacePath.default('') }),
+    output: FileTree,
+  },
+  'GET /api/groups/:groupId/bots/:botId/files/content': {
+    summary: "A workspace file's size, and its text if the viewer can show it",
+    access: 'member',
+    input: OnFile,
+    output: FileContent,
+  },
+  'GET /api/runs/:runId/changes': {
+    summary: 'The files that a turn changed',
+    access: 'user',
+    input: OnRun,
+    output: list(ChangedFile),
+  },
+  'GET /api/runs/:runId/changes/file': {
+    summary: "One file's patch in a turn",
+    access: 'user',
+    input: OnRun.extend({ path: WorkspacePath }),
+    output: FilePatch,
+  },
+  'GET /api/runs/:runId/receipt': {
+    summary: 'What the daemon saw a run do',
+    access: 'user',
+    input: OnRun,
+    output: Receipt,
+  },
+  'POST /api/runs/:runId/undo': {
+    summary: "Put a turn's files back, as its requester or the Bot's owner; refused if one has changed since",
+    access: 'user',
+    input: OnRun,
+    output: Run,
+  },
+  'POST /api/groups/:groupId/attachments': {
+    summary: 'Upload a file, to be named in `attachmentIds` of a message',
+    access: 'member',
+    upload: true,
+    input: InGroup.extend({ name: z.string().max(1000) }),
+    output: Attachment,
+  },
+  'GET /api/attachments/:attachmentId': {
+    summary: "An attachment's bytes; supports Range",
+    access: 'user',
+    input: OnAttachment.extend(Download.shape),
+    output: Bytes,
+  },
+  'GET /api/daemon/runs/:runId/attachments/:attachmentId': {
+    summary: "The bytes of an attachment in a run's group",
+    access: 'machine',
+    input: OnAttachment.extend(OnRun.shape),
+    output: Bytes,
+  },
+} satisfies Endpoints;
