@@ -67,8 +67,10 @@ export async function workspaces(
     resolveFile: async (seat, path, isOwner) => resolveFile(seats.get(seat).folder.shadow, path, isOwner),
 
     async prepareTurn(turn) {
-      const { group, bot, workspace = { version: 0 } } = turn.start;
-      const wanted = { groupId: group.id, botId: bot.id, label: seats.find(turn.seat)?.label ?? bot.name, workspace };
+      const { group, bot, workspace: asked = { version: 0 } } = turn.start;
+      const known = seats.find(turn.seat);
+      const workspace = known && known.workspace.version > asked.version ? known.workspace : asked;
+      const wanted = { groupId: group.id, botId: bot.id, label: known?.label ?? bot.name, workspace };
       const ready = seats.ensure(wanted).then(async (folder) => {
         // What may be used can have changed since the folder was picked.
         if (workspace.folder) await requireUsable(home, folder.path);

@@ -1,0 +1,67 @@
+import { Problem, type Receipt, type Step } from '@gonggong/protocol';
+import { type Db, fromJson } from '../../platform/db/database.ts';
+import type { Feature, Platform } from '../../platform/feature.ts';
+import { approvalsOf, toApproval } from '../approvals/approvals.ts';
+import { audit } from '../audit/audit.ts';
+import { getBot } from '../bots/bots.ts';
+import { askMachine } from '../machines/link.ts';
+import { getRun, getVisibleRun, toRun, updateRun } from '../runs/runs.ts';
+import { getWorkspace, saveWorkspace } from '../workspaces/workspaces.ts';
+import { changedFiles, dropPatches, PATCH_DEADLINE, saveChanges, storedPatch } from './run-files.ts';
+import { migrations } from './tables.ts';
+
+const UNDO_TIMEOUT_MS = 120_000;
+
+async function commandsOf(db: Db, runId: string): Promise<Receipt['commands']> {
+  const rows = await db.selectFrom('runSteps').select('body').where('runId', '=', runId).where('kind', '=', 'tool').orderBy('step').execute();
+  return rows.flatMap(({ body }) => {
+    const { command, status, exitCode } = fromJson<Extract<Step, { kind: 'tool' }>>(body).tool;
+    return command ? { command, status, exitCode } : [];
+  });
+}
+
+const some = (paths: string[]) => paths.slice(0, 10).join(', ') + (paths.length > 10 ? ' and more' : '');
+
+/** What a turn did to the files: its diff, its receipt and its undo. */
+export function changes({ store, bus }: Pick<Platform, 'store' | 'bus'>): Feature {
+  const db = store.read;
+  return {
+    migrations,
+    runMessages: { 'run.changes': saveChanges },
+    deadlines: { [PATCH_DEADLINE]: dropPatches },
+    routes: {
+      async 'GET /api/runs/:runId/changes'({ input: { runId }, user }) {
+        await getVisibleRun(db, runId, user.id);
+        return { items: await changedFiles(db, runId) };
+      },
+      async 'GET /api/runs/:runId/changes/file'({ input: { runId, path }, user }) {
+        const { machineId, groupId, botId } = await getVisibleRun(db, runId, user.id);
+        return (await storedPatch(db, runId, path)) ?? askMachine(bus, machineId, { t: 'workspace.patch', groupId, botId, diffId: runId, path });
+      },
+      async 'GET /api/runs/:runId/receipt'({ input: { runId }, user }) {
+        const run = await getVisibleRun(db, runId, user.id);
+        const approvals = (await approvalsOf(db, runId)).map(toApproval);
+        return { changes: run.changes, usage: run.usage, approvals, commands: await commandsOf(db, runId) };
+      },
+      async 'POST /api/runs/:runId/undo'({ input: { runId }, user }) {
+        const run = await getVisibleRun(db, runId, user.id);
+        const { groupId, botId } = run;
+        if (user.id !== run.requesterId && user.id !== (await getBot(db, botId)).ownerId)
+          throw new Problem('forbidden', "Only whoever asked, or the Bot's owner, can undo a turn");
+        if (run.changes?.undoneBy) return toRun(run);
+        if (!run.end || !run.changes) throw new Problem('conflict', 'This run has no changes to undo');
+        const { conflicts } = await askMachine(bus, run.machineId, { t: 'workspace.undo', runId }, UNDO_TIMEOUT_MS);
+        if (conflicts.length > 0) throw new Problem('edited_since', `Nothing was undone, because it would lose other edits to: ${some(conflicts)}`);
+        return store.write(async (tx) => {
+          const totals = (await getRun(tx.db, runId)).changes;
+          const paths = some((await changedFiles(tx.db, runId)).map(({ path }) => path));
+          const workspace = await getWorkspace(tx.db, run);
+          const undone = `The file changes of your run ${runId} were undone (${paths}). Read those files again before you rely on them.`;
+          await saveWorkspace(tx, { ...workspace, note: [workspace.note, undone].filter(Boolean).join('\n') });
+          await audit(tx, { action: 'run.undone', actorId: user.id, groupId, botId, runId, summary: paths });
+          return toRun(await updateRun(tx, runId, { changes: totals && { ...totals, undoneBy: user.id } }));
+        });
+      },
+    },
+  };
+}

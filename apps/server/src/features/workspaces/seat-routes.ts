@@ -1,0 +1,78 @@
+import { isActive, Problem } from '@gonggong/protocol';
+import type { Db } from '../../platform/db/database.ts';
+import type { Platform, RouteHandlers } from '../../platform/feature.ts';
+import type { Tx } from '../../platform/store.ts';
+import { audit } from '../audit/audit.ts';
+import { getBot } from '../bots/bots.ts';
+import { getSeat } from '../groups/seats.ts';
+import { askMachine } from '../machines/link.ts';
+import { openRuns } from '../runs/runs.ts';
+import { findRepository, getWorkspace, placeSeat, toWorkspace } from './workspaces.ts';
+
+interface SeatRef {
+  groupId: string;
+  botId: string;
+}
+
+/** The Bot, if it is in the group now. Once it has left, its workspace is its owner's alone. */
+export async function seatedBot(db: Db, { groupId, botId }: SeatRef) {
+  if ((await getSeat(db, groupId, botId)).removedAt !== null) throw new Problem('not_found', 'That Bot is not in this group');
+  return getBot(db, botId);
+}
+
+async function ownSeatedBot(db: Db, seat: SeatRef, userId: string) {
+  const bot = await seatedBot(db, seat);
+  if (bot.ownerId !== userId) throw new Problem('forbidden', "Only the Bot's owner can do this");
+  return bot;
+}
+
+/** With null, the Bot goes back to the folder that the daemon made for it. */
+export async function changeFolder(tx: Tx, seat: SeatRef, userId: string, folder: string | null) {
+  const { groupId, botId } = seat;
+  const bot = await ownSeatedBot(tx.db, seat, userId);
+  if ((await openRuns(tx.db, { groupId, botId })).some(({ status }) => isActive(status)))
+    throw new Problem('conflict', `${bot.name} is working. Change its folder when it has finished`);
+  const workspace = await placeSeat(tx, groupId, bot, { folder });
+  await audit(tx, { action: 'workspace.moved', actorId: userId, groupId, botId, summary: workspace.folderName ?? '' });
+  return workspace;
+}
+
+export function seatRoutes({ store, bus }: Pick<Platform, 'store' | 'bus'>): RouteHandlers {
+  const db = store.read;
+  const machineOf = async (seat: SeatRef) => (await seatedBot(db, seat)).machineId;
+  return {
+    async 'GET /api/groups/:groupId/bots/:botId/workspace'({ input }) {
+      await seatedBot(db, input);
+      return toWorkspace(await getWorkspace(db, input));
+    },
+    'POST /api/groups/:groupId/bots/:botId/workspace/accept': ({ input: { url, ...seat }, user }) =>
+      store.write(async (tx) => {
+        const bot = await ownSeatedBot(tx.db, seat, user.id);
+        if ((await findRepository(tx.db, seat.groupId))?.url !== url)
+          throw new Problem('conflict', "The group's repository has changed. Look at it again");
+        await audit(tx, { action: 'repository.accepted', actorId: user.id, ...seat, summary: url });
+        return placeSeat(tx, seat.groupId, bot, { accept: true });
+      }),
+    async 'PUT /api/groups/:groupId/bots/:botId/workspace/folder'({ input: { path, ...seat }, user }) {
+      const { machineId } = await ownSeatedBot(db, seat, user.id);
+      const folder = path === null ? null : (await askMachine(bus, machineId, { t: 'workspace.cd', path })).path;
+      return store.write((tx) => changeFolder(tx, seat, user.id, folder));
+    },
+    'GET /api/groups/:groupId/bots/:botId/folders': async ({ input, user }) =>
+      askMachine(bus, (await ownSeatedBot(db, input, user.id)).machineId, { t: 'dir.list', ...input }),
+    'GET /api/groups/:groupId/bots/:botId/diff': async ({ input }) =>
+      askMachine(bus, await machineOf(input), { t: 'workspace.diff', ...input }),
+    'GET /api/groups/:groupId/bots/:botId/diff/file': async ({ input }) =>
+      askMachine(bus, await machineOf(input), { t: 'workspace.patch', ...input }),
+    'GET /api/groups/:groupId/bots/:botId/files': async ({ input }) =>
+      askMachine(bus, await machineOf(input), { t: 'files.list', ...input }),
+    async 'GET /api/groups/:groupId/bots/:botId/files/tree'({ input, user }) {
+      const { machineId, ownerId } = await seatedBot(db, input);
+      return askMachine(bus, machineId, { t: 'files.tree', ...input, isOwner: ownerId === user.id });
+    },
+    async 'GET /api/groups/:groupId/bots/:botId/files/content'({ input, user }) {
+      const { machineId, ownerId } = await seatedBot(db, input);
+      return askMachine(bus, machineId, { t: 'files.read', ...input, isOwner: ownerId === user.id });
+    },
+  };
+}
