@@ -92,6 +92,9 @@ export function attachments({ store, blobs, log }: Pick<Platform, 'store' | 'blo
         }
       },
     },
+    describe: {
+      message: ({ attachments: files }) => files && `Attached: ${files.map(({ name }) => name).join(', ')}`,
+    },
     tools: {
       /** The daemon saves what this lists, and gives the agent the paths. */
       fetch_attachments: async ({ input, run }) =>

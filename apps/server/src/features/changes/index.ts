@@ -7,7 +7,7 @@ import { getBot } from '../bots/bots.ts';
 import { askMachine } from '../machines/link.ts';
 import { getRun, getVisibleRun, toRun, updateRun } from '../runs/runs.ts';
 import { getWorkspace, saveWorkspace } from '../workspaces/workspaces.ts';
-import { changedFiles, dropPatches, PATCH_DEADLINE, saveChanges, storedPatch } from './run-files.ts';
+import { changedFiles, dropPatches, PATCH_DEADLINE, patchText, saveChanges, storedPatch } from './run-files.ts';
 import { migrations } from './tables.ts';
 
 const UNDO_TIMEOUT_MS = 120_000;
@@ -29,6 +29,14 @@ export function changes({ store, bus }: Pick<Platform, 'store' | 'bus'>): Featur
     migrations,
     runMessages: { 'run.changes': saveChanges },
     deadlines: { [PATCH_DEADLINE]: dropPatches },
+    describe: {
+      async run(db, { id, changes: totals }, { includePatch }) {
+        if (!totals) return undefined;
+        const files = (await changedFiles(db, id)).map(({ status, path, added, removed }) => `    ${status} ${path} +${added} -${removed}`);
+        const heading = `Changed ${totals.files} files${totals.undoneBy ? ', since undone' : ''}:`;
+        return [heading, ...files, ...(includePatch ? [await patchText(db, id)] : [])].join('\n');
+      },
+    },
     routes: {
       async 'GET /api/runs/:runId/changes'({ input: { runId }, user }) {
         await getVisibleRun(db, runId, user.id);
@@ -51,7 +59,7 @@ export function changes({ store, bus }: Pick<Platform, 'store' | 'bus'>): Featur
         if (run.changes?.undoneBy) return toRun(run);
         if (!run.end || !run.changes) throw new Problem('conflict', 'This run has no changes to undo');
         const { conflicts } = await askMachine(bus, run.machineId, { t: 'workspace.undo', runId }, UNDO_TIMEOUT_MS);
-        if (conflicts.length > 0) throw new Problem('edited_since', `Nothing was undone, because it would lose other edits to: ${some(conflicts)}`);
+        if (conflicts.length > 0) throw new Problem('edited_since', `Changed since the turn: ${some(conflicts)}`);
         return store.write(async (tx) => {
           const totals = (await getRun(tx.db, runId)).changes;
           const paths = some((await changedFiles(tx.db, runId)).map(({ path }) => path));

@@ -43,11 +43,10 @@ export async function storedPatch(db: Db, runId: string, path: string): Promise<
   return fromJson(row.patch);
 }
 
-/** The stored patches as one unified diff, up to about `maxChars`. */
-export async function patchText(db: Db, runId: string, maxChars: number): Promise<string> {
+/** The stored patches as one unified diff. */
+export async function patchText(db: Db, runId: string): Promise<string> {
   let text = '';
   for (const row of await filesOf(db, runId).select(['file', 'patch']).orderBy('position').execute()) {
-    if (text.length > maxChars) return `${text}[further files are left out]`;
     const { path, oldPath = path, status, binary } = fromJson<ChangedFile>(row.file);
     const patch = fromJson<FilePatch | null>(row.patch);
     const header = `--- ${status === 'added' ? '/dev/null' : `a/${oldPath}`}\n+++ ${status === 'deleted' ? '/dev/null' : `b/${path}`}\n`;

@@ -6,6 +6,7 @@ import { getBot } from '../bots/bots.ts';
 import { tellMachine } from '../machines/link.ts';
 import { dispatch } from '../runs/dispatch.ts';
 import { admitToWorkspace, leaveWorkspace } from './admission.ts';
+import { folderCommand } from './cd-command.ts';
 import { probeRepository, repositoryEvent, setRepository, toRepo } from './repository.ts';
 import { changeFolder, seatRoutes } from './seat-routes.ts';
 import { migrations } from './tables.ts';
@@ -45,7 +46,20 @@ export function workspaces(platform: Pick<Platform, 'store' | 'bus'>): Feature {
     changes,
     reconcile,
     related: (db, { groupId }) => changes(db, { groupId, since: 0 }),
+    describe: {
+      async group(db, groupId) {
+        const { url, branch } = (await findRepository(db, groupId)) ?? {};
+        return url ? `Repository: ${url}${branch ? `, branch ${branch}` : ''}` : undefined;
+      },
+    },
     listeners: {
+      async 'message.addressed'(tx, addressed) {
+        const { message, userId, bots } = addressed;
+        const path = folderCommand(message.text, bots);
+        if (path === undefined) return;
+        for (const bot of bots) await changeFolder(tx, { groupId: message.groupId, botId: bot.id }, userId, path || null);
+        addressed.bots = [];
+      },
       async 'group.created'(tx, { groupId, userId, input: { repoUrl, repoBranch } }) {
         if (repoUrl?.trim()) await setRepository(tx, groupId, userId, toRepo({ url: repoUrl, branch: repoBranch }));
       },
