@@ -1,5 +1,6 @@
 import { machineCommands } from './commands/machine.ts';
 import { serverCommands } from './commands/server.ts';
+import { workspaceCommands } from './commands/workspaces.ts';
 import { runProgram } from './program.ts';
 
-await runProgram(serverCommands, machineCommands);
+await runProgram(serverCommands, machineCommands, workspaceCommands);

@@ -14,7 +14,7 @@ import { questions } from './mcp/questions.ts';
 import { permissions } from './permissions/index.ts';
 import { Processes } from './processes/processes.ts';
 import { sessions } from './sessions/index.ts';
-import { workspaces } from './workspaces/index.ts';
+import { afterSnapshot, workspaces } from './workspaces/index.ts';
 
 export interface DaemonConfig {
   homeDir: string;
@@ -64,6 +64,8 @@ export async function startDaemon({
   const profiles = createProfiles(platform);
   const agents = await Promise.all([...profiles.values()].map((profile) => profile.describe()));
   const gate = permissions();
+  const authorize = afterSnapshot(gate.authorize);
+  const folders = await workspaces(platform);
   const features: Feature[] = [
     {
       commands: { 'run.ack': ({ runId, seq }) => spool.acknowledge(runId, seq) },
@@ -71,10 +73,14 @@ export async function startDaemon({
     },
     gate,
     questions(),
-    workspaces(platform),
+    folders,
   ];
   features.push(mcp(platform, features));
-  features.push(sessions({ ...platform, authorize: gate.authorize }, profiles, features));
+  features.push(sessions({ ...platform, authorize }, profiles, features));
+
+  await spool.endInterrupted(async (runId, send) => {
+    for (const feature of features) await feature.recoverTurn?.(runId, send);
+  });
 
   link.on('up', () => spool.resend());
   link.on('message', (message) => route(message, features, platform));

@@ -12,7 +12,7 @@ import type { Logger } from 'pino';
 import type { Home } from './home/home.ts';
 import type { Dialer } from './link/dialer.ts';
 import type { Link } from './link/link.ts';
-import type { Spool } from './link/spool.ts';
+import type { Outgoing, Spool } from './link/spool.ts';
 import type { Processes } from './processes/processes.ts';
 import type { Turn } from './sessions/turn.ts';
 
@@ -54,6 +54,8 @@ export interface Feature {
   prepareTurn?(turn: Turn): Promise<void> | void;
   /** After the agent has stopped and before `run.done`, in reverse order, however the turn went. */
   finishTurn?(turn: Turn, result: RunResult): Promise<void> | void;
+  /** At start, in place of `finishTurn`, for each run that a crash cut short. */
+  recoverTurn?(runId: string, send: (message: Outgoing) => void): Promise<void>;
   /** Answers one of the agent's own question forms. */
   elicit?(
     turn: Turn,

@@ -3,6 +3,7 @@ import * as approvals from './daemon/approvals.ts';
 import * as link from './daemon/link.ts';
 import * as questions from './daemon/questions.ts';
 import * as runs from './daemon/runs.ts';
+import * as workspaces from './daemon/workspaces.ts';
 
 export { Upgrade } from './daemon/link.ts';
 export { PromptHistory, PromptMessage, RunEvent, RunResult, RunStart } from './daemon/runs.ts';
@@ -16,6 +17,7 @@ export const DaemonToServer = z.discriminatedUnion('t', [
   ...link.toServer,
   ...questions.toServer,
   ...runs.toServer,
+  ...workspaces.toServer,
 ]);
 export type DaemonToServer = z.infer<typeof DaemonToServer>;
 
@@ -25,6 +27,7 @@ export const ServerToDaemon = z.discriminatedUnion('t', [
   ...link.toDaemon,
   ...questions.toDaemon,
   ...runs.toDaemon,
+  ...workspaces.toDaemon,
 ]);
 export type ServerToDaemon = z.infer<typeof ServerToDaemon>;
 

@@ -10,6 +10,7 @@ export const ERROR_STATUS = {
   conflict: 409,
   name_taken: 409,
   already_settled: 409,
+  edited_since: 409,
   too_large: 413,
   rate_limited: 429,
   internal: 500,

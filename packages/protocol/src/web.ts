@@ -14,6 +14,7 @@ import { runEndpoints } from './web/runs.ts';
 import { searchEndpoints } from './web/search.ts';
 import { syncEndpoints } from './web/sync.ts';
 import { toolEndpoints } from './web/tools.ts';
+import { workspaceEndpoints } from './web/workspaces.ts';
 
 export * from './web/accounts.ts';
 export * from './web/approvals.ts';
@@ -30,6 +31,7 @@ export * from './web/questions.ts';
 export * from './web/reading.ts';
 export * from './web/runs.ts';
 export * from './web/search.ts';
+export * from './web/workspaces.ts';
 
 /** Every REST endpoint. The server's validation, the clients' types and the OpenAPI document come from here. */
 export const ENDPOINTS = {
@@ -48,6 +50,7 @@ export const ENDPOINTS = {
   ...searchEndpoints,
   ...syncEndpoints,
   ...toolEndpoints,
+  ...workspaceEndpoints,
 };
 
 export type Route = keyof typeof ENDPOINTS;

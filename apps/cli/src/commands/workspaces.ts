@@ -22,9 +22,12 @@ export function workspaceCommands(program: Command) {
       const home = new Home(defaultHomeDir());
       const all = await listWorkspaces(home, process.env);
       const doomed = all.filter(({ name, path, inUse, unsaved }) =>
-        options.delete ? [name, path].includes(options.delete.trim()) : options.clean && !inUse && unsaved.length === 0,
+        options.delete
+          ? [name, path].includes(options.delete.trim())
+          : options.clean && !inUse && unsaved.length === 0,
       );
-      if (options.delete && doomed.length === 0) throw new Error(`There is no workspace named ${options.delete}`);
+      if (options.delete && doomed.length === 0)
+        throw new Error(`There is no workspace named ${options.delete}`);
       for (const workspace of doomed) {
         await deleteWorkspace(home, workspace, options.force);
         if (!options.json) console.log(`Deleted ${workspace.name}, freeing ${megabytes(workspace.bytes)}.`);

@@ -29,12 +29,13 @@ test('what is not acknowledged is sent again, and a run is accepted once', () =>
   expect([readdirSync(dir), spool.runIds(), spool.accept('run')]).toEqual([[], [], undefined]);
 });
 
-test('after a crash in the middle of a line, the run ends as interrupted, once', () => {
+test('after a crash in the middle of a line, the run ends as interrupted, once', async () => {
   const { dir, spool } = open();
   spool.accept('run').send(text('kept'));
   appendFileSync(join(dir, 'run.jsonl'), '{"t":"run.ev');
-  open(dir);
+  await open(dir).spool.endInterrupted();
   const { sent, spool: third } = open(dir);
+  await third.endInterrupted();
   third.resend();
   expect(sent).toMatchObject([text('kept'), { t: 'run.done', reason: 'daemon_restarted' }]);
 });

@@ -26,8 +26,8 @@ export class RunSpool {
   private writtenSeq = 0;
   private writtenBytes = 0;
   private behind = false;
-  private ended = false;
   private waiting: (() => void)[] = [];
+  ended = false;
 
   constructor(
     readonly runId: string,
@@ -54,7 +54,6 @@ export class RunSpool {
     this.writtenBytes = whole.length;
     // The disk may have missed messages that the server has, so the end takes a number above any of them.
     if (!this.ended) this.seq += 1_000_000;
-    this.send({ t: 'run.done', reason: 'daemon_restarted', prompted: false });
   }
 
   /** Nothing follows `run.done`. */
@@ -129,6 +128,16 @@ export class Spool {
   ) {
     for (const name of readdirSync(dir)) {
       if (name.endsWith('.jsonl')) this.accept(basename(name, '.jsonl'))?.recover();
+    }
+  }
+
+  /** Ends the runs that an earlier process left open, after `complete` has sent what they still owe. */
+  async endInterrupted(complete?: (runId: string, send: RunSpool['send']) => Promise<void>) {
+    for (const run of [...this.runs.values()].filter(({ ended }) => !ended)) {
+      await complete?.(run.runId, (message) => run.send(message)).catch((err) =>
+        this.log.error({ err, runId: run.runId }, 'Cannot complete an interrupted run'),
+      );
+      run.send({ t: 'run.done', reason: 'daemon_restarted', prompted: false });
     }
   }
 

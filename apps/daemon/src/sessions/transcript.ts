@@ -30,6 +30,10 @@ export class Transcript {
 
   constructor(private readonly emit: (event: RunEvent) => void) {}
 
+  get usedTools() {
+    return this.toolSteps.size > 0;
+  }
+
   text(kind: TextStep['kind'], chunk: string, messageId?: string) {
     const continues = this.open?.kind === kind && this.open.messageId === messageId;
     const joined = (continues ? this.halfPair : '') + chunk;

@@ -44,6 +44,8 @@ export class Turn {
   policy: Policy;
   /** Approvals and questions that wait for a person. While there are any, silence is no fault. */
   openCards = 0;
+  /** Awaited before an allowed action that could write goes ahead. */
+  beforeWrite: () => Promise<void> = async () => {};
   private readonly controller = new AbortController();
 
   constructor(

@@ -28,7 +28,8 @@ async function ownFolder(workspace: string, parts: string[]) {
   for (const part of parts) {
     path = join(path, part);
     if (!tryLstat(path)) await mkdir(path, { recursive: true });
-    if (!tryLstat(path)?.isDirectory()) throw new Problem('conflict', `${OWN_FOLDER} in the workspace is not a plain folder`);
+    if (!tryLstat(path)?.isDirectory())
+      throw new Problem('conflict', `${OWN_FOLDER} in the workspace is not a plain folder`);
   }
   return path;
 }
@@ -45,7 +46,8 @@ export async function saveAttachment(dialer: Dialer, turn: Turn, attachment: Att
     attachmentId: attachment.id,
   });
   const response = await dialer.request({ ...request, signal: turn.signal });
-  if (!response.ok || !response.body) throw new Problem('unavailable', `The server answered ${response.status}`);
+  if (!response.ok || !response.body)
+    throw new Problem('unavailable', `The server answered ${response.status}`);
   const partial = join(folder, randomUUID());
   try {
     await writeFile(partial, Readable.from(response.body), { flag: 'wx' });

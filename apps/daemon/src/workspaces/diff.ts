@@ -28,7 +28,9 @@ const diffTree = ({ prefix }: Repositories, renames: boolean) => [
 
 export async function compare(repositories: Repositories, from: string, to: string, renames = true) {
   if (from === to) return [];
-  const parts = fields(await repositories.raw([...diffTree(repositories, renames), '-z', '--raw', '--numstat', from, to]));
+  const parts = fields(
+    await repositories.raw([...diffTree(repositories, renames), '-z', '--raw', '--numstat', from, to]),
+  );
   let position = 0;
   const next = () => parts[position++] ?? '';
   const changes: Change[] = [];
@@ -59,7 +61,10 @@ function toPatch(section: Buffer): FilePatch {
   const start = section.indexOf('\n@@ ') + 1;
   if (start === 0) return { hunks: '' };
   if (section.length <= PATCH_MAX_BYTES) return { hunks: section.toString('utf8', start) };
-  return { hunks: section.toString('utf8', start, section.lastIndexOf('\n', PATCH_MAX_BYTES) + 1), cut: true };
+  return {
+    hunks: section.toString('utf8', start, section.lastIndexOf('\n', PATCH_MAX_BYTES) + 1),
+    cut: true,
+  };
 }
 
 const join = (parts: FilePatch[]): FilePatch => ({
@@ -68,7 +73,13 @@ const join = (parts: FilePatch[]): FilePatch => ({
 });
 
 /** The text patches of the first changes, from one process: as many as fit in `maxBytes`. */
-export async function allPatches(repositories: Repositories, from: string, to: string, changes: Change[], maxBytes: number) {
+export async function allPatches(
+  repositories: Repositories,
+  from: string,
+  to: string,
+  changes: Change[],
+  maxBytes: number,
+) {
   const output = await repositories.raw([...diffTree(repositories, true), '-p', from, to], { maxBytes });
   const sections: Buffer[] = [];
   let start = 0;
@@ -108,11 +119,15 @@ export async function onePatch({ raw }: Repositories, { file, oldId, newId }: Ch
   }
   if (file.binary || oldId === newId) return { hunks: '' };
   if (sides.some(({ mode }) => mode === SUBMODULE)) {
-    const commits = sides.map(({ mode, id, sign }) => (mode === SUBMODULE ? `${sign}Subproject commit ${id}\n` : ''));
+    const commits = sides.map(({ mode, id, sign }) =>
+      mode === SUBMODULE ? `${sign}Subproject commit ${id}\n` : '',
+    );
     return { hunks: `@@ -1 +1 @@\n${commits.join('')}` };
   }
   const ids = sides.map(async ({ mode, id }) =>
     mode === NO_FILE ? (await raw(['hash-object', '-w', '--stdin'])).toString().trim() : id,
   );
-  return toPatch(await raw(['diff', '--no-ext-diff', ...(await Promise.all(ids)), '--'], { maxBytes: PATCH_MAX_BYTES }));
+  return toPatch(
+    await raw(['diff', '--no-ext-diff', ...(await Promise.all(ids)), '--'], { maxBytes: PATCH_MAX_BYTES }),
+  );
 }

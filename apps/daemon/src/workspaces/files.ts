@@ -40,10 +40,17 @@ export async function readTree(shadow: Shadow, path: string, isOwner: boolean): 
       .filter(({ name }) => !isGitPath(name))
       .map(async (entry) => {
         const target = entry.isSymbolicLink()
-          ? await resolveInside(shadow.folder, join(inside, entry.name)).then((link) => stat(link.real), () => entry)
+          ? await resolveInside(shadow.folder, join(inside, entry.name)).then(
+              (link) => stat(link.real),
+              () => entry,
+            )
           : entry;
         const kind = target.isDirectory() ? ('folder' as const) : ('file' as const);
-        return { name: entry.name, kind, key: `${inside && `${inside}/`}${entry.name}${kind === 'folder' ? '/' : ''}` };
+        return {
+          name: entry.name,
+          kind,
+          key: `${inside && `${inside}/`}${entry.name}${kind === 'folder' ? '/' : ''}`,
+        };
       }),
   );
   const hidden = await shadow.hidden(entries.map(({ key }) => key));
@@ -51,5 +58,8 @@ export async function readTree(shadow: Shadow, path: string, isOwner: boolean): 
     .map(({ name, kind, key }) => ({ name, kind, hidden: hidden.has(key) }))
     .filter((item) => isOwner || !item.hidden)
     .sort((a, b) => byName(b.kind, a.kind) || byName(a.name, b.name));
-  return { items: items.slice(0, FOLDER_MAX_ENTRIES), omitted: Math.max(0, items.length - FOLDER_MAX_ENTRIES) };
+  return {
+    items: items.slice(0, FOLDER_MAX_ENTRIES),
+    omitted: Math.max(0, items.length - FOLDER_MAX_ENTRIES),
+  };
 }

@@ -40,12 +40,19 @@ export class Folder {
       const { user, gitDir, emptyTree } = repositories;
       if (!gitDir) {
         const { tree } = await this.snapshots.take();
-        return { against: null, changes: await this.visible(await compare(repositories, this.snapshots.first ?? emptyTree, tree)) };
+        return {
+          against: null,
+          changes: await this.visible(await compare(repositories, this.snapshots.first ?? emptyTree, tree)),
+        };
       }
       const head = await resolveRef(user, 'HEAD');
       const base = scope === 'base' ? await findBase(user, baseBranch) : undefined;
       const fork = await forkPoint(repositories, base, head);
-      const changes = await compare(repositories, fork ?? head ?? emptyTree, await workingTree(this.shadow, head));
+      const changes = await compare(
+        repositories,
+        fork ?? head ?? emptyTree,
+        await workingTree(this.shadow, head),
+      );
       return { against: base && fork ? shortRef(base) : 'HEAD', changes };
     });
   }
@@ -54,7 +61,12 @@ export class Folder {
     const { against, changes } = await this.changes(scope, baseBranch);
     const diffId = randomUUID();
     this.remember(diffId, changes);
-    return { diffId, against, items: changes.slice(0, DIFF_MAX_FILES).map(({ file }) => file), totals: totalsOf(changes) };
+    return {
+      diffId,
+      against,
+      items: changes.slice(0, DIFF_MAX_FILES).map(({ file }) => file),
+      totals: totalsOf(changes),
+    };
   }
 
   remember(diffId: string, changes: Change[]) {

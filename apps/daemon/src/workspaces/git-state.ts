@@ -54,14 +54,18 @@ export async function forkPoint({ user }: Repositories, base: string | undefined
   return (base && head && line(await user(['merge-base', base, head], { allow: [1] }))) || undefined;
 }
 
-export async function readGitState(shadow: Shadow, baseBranch?: string | null): Promise<GitState | undefined> {
+export async function readGitState(
+  shadow: Shadow,
+  baseBranch?: string | null,
+): Promise<GitState | undefined> {
   const repositories = await shadow.open();
   const { user, gitDir, emptyTree } = repositories;
   if (!gitDir) return undefined;
   const head = await resolveRef(user, 'HEAD');
   const branch = shortRef(line(await user(['symbolic-ref', '-q', 'HEAD'], { allow: [1] })));
   const base = await findBase(user, baseBranch);
-  const counts = base && head ? line(await user(['rev-list', '--left-right', '--count', `${base}...${head}`, '--'])) : '';
+  const counts =
+    base && head ? line(await user(['rev-list', '--left-right', '--count', `${base}...${head}`, '--'])) : '';
   const [behind = 0, ahead = 0] = counts.split('\t').map(Number);
   const uncommitted = await compare(repositories, head ?? emptyTree, await workingTree(shadow, head));
   return {

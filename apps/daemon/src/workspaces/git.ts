@@ -22,7 +22,8 @@ export class GitMissing extends Problem {
 }
 
 /** What would point git at another repository, if the daemon was started from a hook or an alias. */
-const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|NAMESPACE|.*OBJECT_DIRECTOR\w+)$/;
+const REPOSITORY_VARIABLES =
+  /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|NAMESPACE|.*OBJECT_DIRECTOR\w+)$/;
 
 export const withoutRepository = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));

@@ -2,6 +2,7 @@ import { rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { Attachment, messageOf, Problem } from '@gonggong/protocol';
 import type { Feature, Platform } from '../feature.ts';
+import type { Authorize } from '../permissions/index.ts';
 import { type Turn, TurnFailure } from '../sessions/turn.ts';
 import { addAttachments, saveAttachment } from './attachments.ts';
 import { compare, onePatch } from './diff.ts';
@@ -32,6 +33,15 @@ const unlessStopped = <T>({ signal }: Turn, work: Promise<T>) =>
     signal.throwIfAborted();
   });
 
+/** Whatever is allowed and could write waits until the turn's first snapshot has been taken. */
+export const afterSnapshot =
+  (authorize: Authorize): Authorize =>
+  async (turn, action, signal) => {
+    const permission = await authorize(turn, action, signal);
+    if (permission.allowed && action.kind !== 'read') await turn.beforeWrite();
+    return permission;
+  };
+
 export async function workspaces(
   parts: Pick<Platform, 'home' | 'processes' | 'env' | 'link' | 'log' | 'dialer'>,
 ): Promise<Workspaces> {
@@ -42,13 +52,20 @@ export async function workspaces(
   const records = new TurnRecords(home);
   const folderAt = (path: string) => seats.folderAt(path);
   const working = new WeakMap<Turn, { release(): void; changes?: TurnChanges }>();
-  const expire = () => records.expire(folderAt).catch((err) => log.warn({ err }, 'Cannot free old snapshots'));
-  const timers = [setTimeout(expire, EXPIRE_AFTER_START_MS).unref(), setInterval(expire, EXPIRE_EVERY_MS).unref()];
+  const expire = () =>
+    records.expire(folderAt).catch((err) => log.warn({ err }, 'Cannot free old snapshots'));
+  const timers = [
+    setTimeout(expire, EXPIRE_AFTER_START_MS).unref(),
+    setInterval(expire, EXPIRE_EVERY_MS).unref(),
+  ];
 
   async function finishedTurn(runId: string) {
     const record = await records.read(runId);
     if (!record?.before || !record.after)
-      throw new Problem('not_found', `The machine no longer has these changes; it keeps a turn's for ${UNDO_DAYS} days`);
+      throw new Problem(
+        'not_found',
+        `The machine no longer has these changes; it keeps a turn's for ${UNDO_DAYS} days`,
+      );
     return { ...record, before: record.before, after: record.after };
   }
 
@@ -59,7 +76,10 @@ export async function workspaces(
     const turn = await finishedTurn(diffId);
     if (turn.seat !== seat) throw new Problem('not_found', 'This Bot made no such changes here');
     const folder = folderAt(turn.folder);
-    return { folder, changes: folder.remember(diffId, await compare(await folder.shadow.open(), turn.before, turn.after)) };
+    return {
+      folder,
+      changes: folder.remember(diffId, await compare(await folder.shadow.open(), turn.before, turn.after)),
+    };
   }
 
   return {
@@ -121,7 +141,8 @@ export async function workspaces(
 
     requests: {
       'repo.probe': ({ repo }) => probe(parts, repo),
-      'dir.list': ({ path, ...seat }) => listFolders(home, path || (seats.find(seatKey(seat))?.workspace.folder ?? homedir())),
+      'dir.list': ({ path, ...seat }) =>
+        listFolders(home, path || (seats.find(seatKey(seat))?.workspace.folder ?? homedir())),
       'workspace.cd': async ({ path }) => ({ path: await requireUsable(home, path) }),
       async 'workspace.diff'({ scope, ...seat }) {
         const { folder, baseBranch } = seats.get(seatKey(seat));
@@ -135,16 +156,21 @@ export async function workspaces(
       },
       async 'workspace.undo'({ runId }) {
         const record = await finishedTurn(runId);
-        if (locks.isBusy(record.folder)) throw new Problem('conflict', 'A Bot is working in this folder. Undo when it has finished');
+        if (locks.isBusy(record.folder))
+          throw new Problem('conflict', 'A Bot is working in this folder. Undo when it has finished');
         const folder = folderAt(record.folder);
         const conflicts = await undoTurn(folder, record).finally(locks.claim(record.folder).release);
         folder.names.forget();
         seats.refresh(record.seat);
         return { conflicts: conflicts.slice(0, 100) };
       },
-      'files.list': async ({ query, ...seat }) => ({ items: await seats.get(seatKey(seat)).folder.names.match(query) }),
-      'files.tree': ({ path, isOwner, ...seat }) => readTree(seats.get(seatKey(seat)).folder.shadow, path, isOwner),
-      'files.read': ({ path, isOwner, ...seat }) => readContent(seats.get(seatKey(seat)).folder.shadow, path, isOwner),
+      'files.list': async ({ query, ...seat }) => ({
+        items: await seats.get(seatKey(seat)).folder.names.match(query),
+      }),
+      'files.tree': ({ path, isOwner, ...seat }) =>
+        readTree(seats.get(seatKey(seat)).folder.shadow, path, isOwner),
+      'files.read': ({ path, isOwner, ...seat }) =>
+        readContent(seats.get(seatKey(seat)).folder.shadow, path, isOwner),
     },
 
     tools: {
@@ -152,7 +178,9 @@ export async function workspaces(
         const paths: string[] = [];
         for (const attachment of Attachment.array().parse(JSON.parse(await forward(input))))
           paths.push(await saveAttachment(dialer, turn, attachment));
-        return paths.length > 0 ? `Saved in your workspace:\n${paths.join('\n')}` : 'That message has no attachments.';
+        return paths.length > 0
+          ? `Saved in your workspace:\n${paths.join('\n')}`
+          : 'That message has no attachments.';
       },
     },
 

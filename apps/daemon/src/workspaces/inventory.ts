@@ -29,23 +29,33 @@ async function sizeOf(path: string): Promise<number> {
   return bytes;
 }
 
-const counted = (count: number, what: string) => (count > 0 ? [`${count} ${what}${count > 1 ? 's' : ''}`] : []);
+const counted = (count: number, what: string) =>
+  count > 0 ? [`${count} ${what}${count > 1 ? 's' : ''}`] : [];
 
 async function unsavedIn(folder: Folder): Promise<string[]> {
   const { user, view, gitDir } = await folder.shadow.open();
-  if (!gitDir) return counted((await readdir(folder.path)).filter((name) => name !== OWN_FOLDER).length, 'file');
+  if (!gitDir)
+    return counted((await readdir(folder.path)).filter((name) => name !== OWN_FOLDER).length, 'file');
   const env = { GIT_INDEX_FILE: join(gitDir, 'index') };
   const list = async (...flags: string[]) => fields(await view(['ls-files', '-z', ...flags], { env }));
   const { changes } = await folder.changes('uncommitted');
   // `--all` includes the stash, tags and a detached HEAD. A tag that came with the clone can lie on no branch.
-  const commits = line(await user(['rev-list', '--count', '--exclude=refs/tags/*', '--all', '--not', '--remotes']));
-  const untracked = [...(await list('-o', '--exclude-standard')), ...(await list('-oi', '--exclude-standard', '--directory'))];
+  const commits = line(
+    await user(['rev-list', '--count', '--exclude=refs/tags/*', '--all', '--not', '--remotes']),
+  );
+  const untracked = [
+    ...(await list('-o', '--exclude-standard')),
+    ...(await list('-oi', '--exclude-standard', '--directory')),
+  ];
   const submodules = (await list('-s')).flatMap((entry) => /^160000 [^\t]+\t(.+)$/s.exec(entry)?.[1] ?? []);
   return [
     ...counted(changes.length, 'uncommitted file'),
     ...counted(Number(commits), 'unpushed commit'),
     ...counted(untracked.filter(isPrivatePath).length, 'private file'),
-    ...counted(submodules.filter((path) => existsSync(join(folder.path, path, '.git'))).length, 'checked-out submodule'),
+    ...counted(
+      submodules.filter((path) => existsSync(join(folder.path, path, '.git'))).length,
+      'checked-out submodule',
+    ),
   ];
 }
 
@@ -66,10 +76,17 @@ export async function listWorkspaces(home: Home, env: NodeJS.ProcessEnv): Promis
   return workspaces;
 }
 
-export async function deleteWorkspace(home: Home, { name, path, inUse, unsaved }: KeptWorkspace, force = false) {
+export async function deleteWorkspace(
+  home: Home,
+  { name, path, inUse, unsaved }: KeptWorkspace,
+  force = false,
+) {
   if (inUse && !force) throw new Problem('conflict', `A Bot uses ${name}. Add --force to delete it anyway`);
   if (unsaved.length > 0 && !force)
-    throw new Problem('conflict', `${name} holds work that exists nowhere else (${unsaved.join(', ')}). Add --force to delete it anyway`);
+    throw new Problem(
+      'conflict',
+      `${name} holds work that exists nowhere else (${unsaved.join(', ')}). Add --force to delete it anyway`,
+    );
   for (const target of [path, snapshotsDir(home, path), home.path(recordFile(name))])
     await rm(target, { recursive: true, force: true, maxRetries: 3 });
 }

@@ -4,12 +4,12 @@ import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
 import { type FolderListing, Problem } from '@gonggong/protocol';
 import type { Home } from '../home/home.ts';
-import { requireAllowedFolder } from '../permissions/ceiling.ts';
 import { byName, FOLDER_MAX_ENTRIES } from './files.ts';
 
 const SYSTEM_TREES =
   /^(\/(private\/)?(bin|boot|dev|etc|lib\w*|proc|run(?!\/media\/)|sbin|sys|usr(?!\/(local\/)?src\/)|var(?!\/(www|folders|tmp|home)\/)|system|library|applications)|[a-z]:\/(windows|program files[^/]*|programdata))\//;
-const SHARED_ROOTS = /^([a-z]:)?\/((private\/)?(var\/)?tmp\/|(opt|srv|mnt|media|volumes|private)\/|(home|users)\/([^/]+\/)?)?$/;
+const SHARED_ROOTS =
+  /^([a-z]:)?\/((private\/)?(var\/)?tmp\/|(opt|srv|mnt|media|volumes|private)\/|(home|users)\/([^/]+\/)?)?$/;
 const SETTINGS_IN_HOME = /^(\.[^/]+\/|(library|appdata)\/)$|^\.(ssh|gnupg|aws|azure|kube|config)\//;
 
 /** Why no Bot may work in a folder, if so. All three are real paths. */
@@ -33,7 +33,8 @@ async function realFolder(typed: string): Promise<string> {
     .replace(/^[~～](?=$|[\\/])/, () => homedir());
   if (!isAbsolute(path)) throw new Problem('invalid_input', `Give the folder's full path, not ${path}`);
   const real = await realpath(path).catch(() => undefined);
-  if (!real || !(await stat(real)).isDirectory()) throw new Problem('not_found', `There is no folder ${path}`);
+  if (!real || !(await stat(real)).isDirectory())
+    throw new Problem('not_found', `There is no folder ${path}`);
   return real;
 }
 
@@ -43,19 +44,19 @@ export async function requireUsable(home: Home, typed: string): Promise<string> 
   const userHome = existsSync(homedir()) ? realpathSync(homedir()) : homedir();
   const refusal = refusalOf(path, userHome, realpathSync(home.dir));
   if (refusal) throw new Problem('forbidden', `A Bot cannot work in ${path}: ${refusal}`);
-  await requireAllowedFolder(home, path);
   return path;
 }
 
 export async function listFolders(home: Home, typed: string): Promise<FolderListing> {
   const path = await realFolder(typed);
-  await requireAllowedFolder(home, path);
   const entries = await readdir(path, { withFileTypes: true }).catch(() => {
     throw new Problem('forbidden', `The daemon cannot read ${path}`);
   });
   const names = entries
     .filter((entry) => !entry.name.startsWith('.'))
-    .filter((entry) => entry.isDirectory() || (entry.isSymbolicLink() && existsSync(`${join(path, entry.name)}/`)))
+    .filter(
+      (entry) => entry.isDirectory() || (entry.isSymbolicLink() && existsSync(`${join(path, entry.name)}/`)),
+    )
     .map(({ name }) => name)
     .sort(byName);
   return {

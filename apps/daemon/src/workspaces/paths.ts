@@ -11,7 +11,8 @@ export function isWithin(folder: string, path: string): boolean {
 export const overlap = (a: string, b: string) => isWithin(a, b) || isWithin(b, a);
 
 /** One answer for what is missing, outside or hidden, so that it gives nothing away. */
-export const noSuchFile = (path: string) => new Problem('not_found', `The workspace has no ${path || 'folder'}`);
+export const noSuchFile = (path: string) =>
+  new Problem('not_found', `The workspace has no ${path || 'folder'}`);
 
 /** Follows every link, and refuses a path that ends outside the folder. `inside` is from the folder, with `/`. */
 export async function resolveInside(folder: string, path: string) {

@@ -30,7 +30,10 @@ export class Fault extends Error {
 
 const CAUSES: [WorkspaceFault['cause'], RegExp][] = [
   ['no_branch', /Remote branch .* not found/],
-  ['denied', /Permission denied|Authentication failed|could not read (Username|Password)|Host key verification|error: 40[13]|Access denied/i],
+  [
+    'denied',
+    /Permission denied|Authentication failed|could not read (Username|Password)|Host key verification|error: 40[13]|Access denied/i,
+  ],
   ['not_found', /not found|does not exist|does not appear to be a git repository|error: 404/i],
   ['timeout', /timed out/i],
   ['network', /resolve host|connect|unreachable|SSL|TLS|certificate|early EOF|unable to access/i],
@@ -39,7 +42,10 @@ const CAUSES: [WorkspaceFault['cause'], RegExp][] = [
 function faultOf(stderr: string): Fault {
   const lines = stderr.split(/[\r\n]+/).filter((text) => text.trim() && !/^Cloning into|\d+% \(/.test(text));
   // The user's own git settings can put a password into the URL that git prints.
-  const detail = lines.join('\n').replace(/(\/\/)[^/\s]*@/g, '$1').slice(0, 600);
+  const detail = lines
+    .join('\n')
+    .replace(/(\/\/)[^/\s]*@/g, '$1')
+    .slice(0, 600);
   return new Fault({ cause: CAUSES.find(([, pattern]) => pattern.test(detail))?.[0] ?? 'other', detail });
 }
 
@@ -88,7 +94,8 @@ async function remoteGit({ home, processes, env }: Parts, url: string, args: str
       throw new Fault({ cause: 'no_git', detail: new GitMissing().message });
     });
     watch.signal?.throwIfAborted();
-    if (seen.silent) throw new Fault({ cause: 'timeout', detail: `No answer for ${watch.silenceMs / 1000} s` });
+    if (seen.silent)
+      throw new Fault({ cause: 'timeout', detail: `No answer for ${watch.silenceMs / 1000} s` });
     if (code !== 0) throw faultOf(seen.stderr);
     return seen.stdout;
   } finally {
@@ -115,10 +122,13 @@ async function overEither<T>({ url, branch }: Repo, attempt: (url: string) => Pr
 export async function probe(parts: Parts, repo: Repo): Promise<ProbeResult> {
   try {
     const refs = await overEither(repo, (url) =>
-      remoteGit(parts, url, ['ls-remote', '--symref', '--', url, 'HEAD', 'refs/heads/*'], { silenceMs: PROBE_TIMEOUT_MS }),
+      remoteGit(parts, url, ['ls-remote', '--symref', '--', url, 'HEAD', 'refs/heads/*'], {
+        silenceMs: PROBE_TIMEOUT_MS,
+      }),
     );
     const branches = [...refs.matchAll(/^\w+\trefs\/heads\/(.+)$/gm)].map(([, name = '']) => name);
-    if (repo.branch && !branches.includes(repo.branch)) throw new Fault({ cause: 'no_branch', detail: repo.branch });
+    if (repo.branch && !branches.includes(repo.branch))
+      throw new Fault({ cause: 'no_branch', detail: repo.branch });
     const defaultBranch = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(refs)?.[1] ?? null;
     return { ok: true, branches: branches.slice(0, PROBE_MAX_BRANCHES), defaultBranch };
   } catch (error) {
@@ -128,12 +138,23 @@ export async function probe(parts: Parts, repo: Repo): Promise<ProbeResult> {
 }
 
 /** Where each of git's phases begins in the whole, and its share. */
-const PHASES: Record<string, [number, number]> = { Receiving: [0, 0.8], Resolving: [80, 0.1], Updating: [90, 0.1] };
+const PHASES: Record<string, [number, number]> = {
+  Receiving: [0, 0.8],
+  Resolving: [80, 0.1],
+  Updating: [90, 0.1],
+};
 
 /** Clones aside and then renames, so `target` is either missing or whole. Submodules are other repositories, and are not fetched. */
-export function clone(parts: Parts, repo: Repo, target: string, signal: AbortSignal, onPercent: (percent: number) => void) {
+export function clone(
+  parts: Parts,
+  repo: Repo,
+  target: string,
+  signal: AbortSignal,
+  onPercent: (percent: number) => void,
+) {
   const onProgress = (text: string) => {
-    const [, phase = '', percent] = [...text.matchAll(/(Receiving|Resolving|Updating) \w+: +(\d+)%/g)].at(-1) ?? [];
+    const [, phase = '', percent] =
+      [...text.matchAll(/(Receiving|Resolving|Updating) \w+: +(\d+)%/g)].at(-1) ?? [];
     const [start, share] = PHASES[phase] ?? [];
     if (start !== undefined && share) onPercent(Math.floor(start + share * Number(percent)));
   };
@@ -142,7 +163,11 @@ export function clone(parts: Parts, repo: Repo, target: string, signal: AbortSig
     const flags = ['--progress', '--origin=origin', '--no-recurse-submodules', '--no-hardlinks'];
     if (repo.branch) flags.push(`--branch=${repo.branch}`);
     try {
-      await remoteGit(parts, url, ['clone', ...flags, '--', url, aside], { silenceMs: CLONE_SILENCE_MS, signal, onProgress });
+      await remoteGit(parts, url, ['clone', ...flags, '--', url, aside], {
+        silenceMs: CLONE_SILENCE_MS,
+        signal,
+        onProgress,
+      });
       await rename(aside, target);
     } finally {
       await rm(aside, { recursive: true, force: true, maxRetries: 3 });

@@ -54,7 +54,9 @@ async function untracked(git: Git, { pathspec, emptyTree }: Repositories): Promi
 /** Compares the folder with an index, in two processes side by side. `tracked` count however they are named. */
 export async function scan(git: Git, repositories: Repositories, tracked: Promise<Set<string>>) {
   const [changed, others, exceptions] = await Promise.all([
-    git(['diff-files', '-z', '--name-only', '--ignore-submodules=dirty', ...repositories.pathspec]).then(fields),
+    git(['diff-files', '-z', '--name-only', '--ignore-submodules=dirty', ...repositories.pathspec]).then(
+      fields,
+    ),
     untracked(git, repositories),
     tracked,
   ]);
@@ -65,7 +67,8 @@ export async function scan(git: Git, repositories: Repositories, tracked: Promis
 export async function inspect(top: string, paths: string[]): Promise<Difference[]> {
   const differences: Difference[] = [];
   for (const path of paths) {
-    if (differences.push({ path, stats: storable(join(top, path)) }) % STATS_BETWEEN_BREATHS === 0) await breathe();
+    if (differences.push({ path, stats: storable(join(top, path)) }) % STATS_BETWEEN_BREATHS === 0)
+      await breathe();
   }
   return differences;
 }

@@ -119,7 +119,10 @@ export class Seats {
         const { folder, workspace } = seat;
         if (!folder) return;
         const mayBeRepo = workspace.folder || findCheckout(folder.path, false).gitDir;
-        this.report(seat, { status: 'ready', git: mayBeRepo ? await folder.gitState(workspace.repo?.branch) : undefined });
+        this.report(seat, {
+          status: 'ready',
+          git: mayBeRepo ? await folder.gitState(workspace.repo?.branch) : undefined,
+        });
       })
       .catch((err) => this.parts.log.warn({ err }, "Cannot read a workspace's state"));
   }
@@ -130,14 +133,17 @@ export class Seats {
     this.recording = this.recording
       .then(async () => {
         const seat = this.seats.get(seatKey(ref));
-        const made = readdirSync(home.folder('workspaces')).filter((name) => `${name}.`.startsWith(`${seatKey(ref)}.`));
+        const made = readdirSync(home.folder('workspaces')).filter((name) =>
+          `${name}.`.startsWith(`${seatKey(ref)}.`),
+        );
         for (const name of new Set([...made, ...(seat?.name ? [seat.name] : [])])) {
           const before = await home.read(recordFile(name), FolderRecord).catch(() => undefined);
           const record =
             name === seat?.name
               ? { label: seat.label, url: seat.workspace.repo?.url, inUse: true }
               : before && { ...before, inUse: false };
-          if (record && JSON.stringify(record) !== JSON.stringify(before)) await home.write(recordFile(name), record);
+          if (record && JSON.stringify(record) !== JSON.stringify(before))
+            await home.write(recordFile(name), record);
         }
       })
       .catch((err) => log.warn({ err }, 'Cannot record a workspace'));
@@ -151,13 +157,16 @@ export class Seats {
 
   private async prepare(seat: Seat): Promise<Folder> {
     try {
-      const path = seat.name ? await this.create(seat, seat.name) : await this.check(seat.workspace.folder ?? '');
+      const path = seat.name
+        ? await this.create(seat, seat.name)
+        : await this.check(seat.workspace.folder ?? '');
       seat.folder = this.folderAt(path);
       this.report(seat, { status: 'ready' });
       this.refresh(seatKey(seat));
       return seat.folder;
     } catch (error) {
-      const fault: WorkspaceFault = error instanceof Fault ? error.fault : { cause: 'other', detail: messageOf(error) };
+      const fault: WorkspaceFault =
+        error instanceof Fault ? error.fault : { cause: 'other', detail: messageOf(error) };
       seat.ready = undefined;
       this.report(seat, { status: 'failed', fault });
       throw new Fault(fault);
@@ -182,7 +191,9 @@ export class Seats {
         this.report(seat, { status: 'preparing', percent });
       });
       // The first snapshot reads every file, so it starts now and not with the first turn.
-      this.folderAt(path).snapshots.take({ opening: true }).catch(() => {});
+      this.folderAt(path)
+        .snapshots.take({ opening: true })
+        .catch(() => {});
     }
     mkdirSync(path, { recursive: true, mode: 0o700 });
     return path;

@@ -53,7 +53,9 @@ export class Shadow {
   /** Follows the workspace when it becomes a repository, or stops being one. */
   open(): Promise<Repositories> {
     const checkout = findCheckout(this.folder, this.climb);
-    const watched = ['config', 'info/exclude'].map((name) => checkout.commonDir && join(checkout.commonDir, name));
+    const watched = ['config', 'info/exclude'].map(
+      (name) => checkout.commonDir && join(checkout.commonDir, name),
+    );
     const stamp = JSON.stringify([checkout, watched.map((path) => path && stampOf(path))]);
     if (this.opened?.stamp !== stamp) {
       this.opened = { stamp, repositories: this.create(checkout, stamp) };
@@ -71,7 +73,8 @@ export class Shadow {
     const stamp = rulesStamp();
     if (this.exceptions?.stamp !== stamp) {
       const env = { GIT_INDEX_FILE: join(gitDir, 'index') };
-      const listed = (...flags: string[]) => view(['ls-files', '-zc', ...flags, ...pathspec], { env }).then(fields);
+      const listed = (...flags: string[]) =>
+        view(['ls-files', '-zc', ...flags, ...pathspec], { env }).then(fields);
       const paths = Promise.all([listed('-i', '--exclude-standard'), listed()]).then(
         ([ignored, all]) => new Set([...ignored, ...all.filter(isPrivatePath)]),
         // With an index that cannot be read, more is hidden, never less.
@@ -101,7 +104,8 @@ export class Shadow {
     return new Set(
       paths.filter(
         (path) =>
-          isGitPath(path) || ((ignored.has(asGit(path)) || isPrivatePath(prefix + path)) && !isTracked(prefix + path)),
+          isGitPath(path) ||
+          ((ignored.has(asGit(path)) || isPrivatePath(prefix + path)) && !isTracked(prefix + path)),
       ),
     );
   }
@@ -119,7 +123,11 @@ export class Shadow {
     const globalIgnore =
       settings.get('core.excludesfile')?.replace(/^~(?=\/)/, this.env.HOME ?? homedir()) ??
       join(this.env.XDG_CONFIG_HOME || join(this.env.HOME ?? homedir(), '.config'), 'git/ignore');
-    const exclude = [...ALWAYS_IGNORED, readText(globalIgnore), commonDir ? readText(join(commonDir, 'info/exclude')) : ''];
+    const exclude = [
+      ...ALWAYS_IGNORED,
+      readText(globalIgnore),
+      commonDir ? readText(join(commonDir, 'info/exclude')) : '',
+    ];
     const inherited = [...settings]
       .filter(([name, value]) => INHERITED.test(name) && /^\w+$/.test(value))
       .map(([name, value]) => `${name.slice('core.'.length)} = ${value}`);
@@ -135,7 +143,8 @@ export class Shadow {
     const objects = join(this.dir, 'raw/objects');
     const alternates = commonDir ? `${join(commonDir, 'objects')}\n` : '';
     // The index may name objects that only the earlier repository had.
-    if (readText(join(objects, 'info/alternates')) !== alternates) rmSync(join(this.dir, 'raw/index'), { force: true });
+    if (readText(join(objects, 'info/alternates')) !== alternates)
+      rmSync(join(this.dir, 'raw/index'), { force: true });
     mkdirSync(join(objects, 'info'), { recursive: true });
     writeFileSync(join(objects, 'info/alternates'), alternates);
     const init = (name: string, attributes: string) => {

@@ -88,7 +88,8 @@ export class TurnChanges {
     clearTimeout(this.timer);
     try {
       const watched = record.startedAt > 0;
-      if (!watched || (!turn.transcript.usedTools && !this.agentWaits && record.unsure.length === 0)) return false;
+      if (!watched || (!turn.transcript.usedTools && !this.agentWaits && record.unsure.length === 0))
+        return false;
       const before = await this.snapshot();
       const { tree } = await folder.snapshots.take();
       if (tree === before) return true;
@@ -128,7 +129,12 @@ export class TurnChanges {
 }
 
 /** Completes a turn that a crash cut short. What changed well after the daemon's last sign of life is not the turn's. */
-export async function recoverChanges(runId: string, records: TurnRecords, folderAt: (path: string) => Folder, send: Send) {
+export async function recoverChanges(
+  runId: string,
+  records: TurnRecords,
+  folderAt: (path: string) => Folder,
+  send: Send,
+) {
   const found = await records.read(runId);
   if (!found) return;
   const { aliveAt, ...record } = found;

@@ -62,7 +62,8 @@ export class TurnRecords {
       if (!record) continue;
       const trees = kept.get(record.folder) ?? [];
       kept.set(record.folder, trees);
-      if (Date.now() - record.aliveAt < UNDO_DAYS * DAY_MS) trees.push(record.before ?? '', record.after ?? '');
+      if (Date.now() - record.aliveAt < UNDO_DAYS * DAY_MS)
+        trees.push(record.before ?? '', record.after ?? '');
       else {
         this.delete(runId);
         thinned.add(record.folder);
@@ -73,7 +74,10 @@ export class TurnRecords {
       const { shadow, snapshots } = folderAt(path);
       const { raw } = await shadow.open();
       const trees = new Set([snapshots.first, ...(kept.get(path) ?? [])].filter(Boolean));
-      writeFileSync(join(shadow.dir, 'raw/packed-refs'), [...trees].map((tree) => `${tree} refs/kept/${tree}\n`).join(''));
+      writeFileSync(
+        join(shadow.dir, 'raw/packed-refs'),
+        [...trees].map((tree) => `${tree} refs/kept/${tree}\n`).join(''),
+      );
       await raw(['prune', '--expire=1.day.ago']);
     }
   }

@@ -15,7 +15,11 @@ const LINK = '120000';
 const parentsOf = (path: string) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 
 /** What is at a path now, without following any link on the way. `blocker` is a parent that is no folder. */
-async function look(folder: string, path: string, hash: string): Promise<{ id?: string; stats?: Stats; blocker?: string }> {
+async function look(
+  folder: string,
+  path: string,
+  hash: string,
+): Promise<{ id?: string; stats?: Stats; blocker?: string }> {
   const blocker = parentsOf(path).find((parent) => tryLstat(join(folder, parent))?.isDirectory() === false);
   const full = join(folder, path);
   const stats = blocker ? undefined : tryLstat(full);
@@ -36,7 +40,10 @@ async function filesUnder(folder: string, path: string) {
  * Puts back the files that differ between a turn's snapshots, or changes nothing and returns those that
  * someone has changed since. A file that is already back is fine, so an undo that was cut short can be repeated.
  */
-export async function undoTurn(folder: Folder, { before = '', after = '', unsure, startedAt }: TurnRecord): Promise<string[]> {
+export async function undoTurn(
+  folder: Folder,
+  { before = '', after = '', unsure, startedAt }: TurnRecord,
+): Promise<string[]> {
   const repositories = await folder.shadow.open();
   const { raw, hash, prefix } = repositories;
   const changes = await compare(repositories, before, after, false);
@@ -54,23 +61,33 @@ export async function undoTurn(folder: Folder, { before = '', after = '', unsure
     const isBack = id === (oldMode === NO_FILE ? undefined : change.oldId);
     if (!isAsLeft && isBack) continue;
     const inTheWay = blocker ? [blocker] : stats?.isDirectory() ? await filesUnder(folder.path, path) : [];
-    if (!isAsLeft || unsaved.has(prefix + path) || inTheWay.some((other) => !added.has(other))) conflicts.push(path);
+    if (!isAsLeft || unsaved.has(prefix + path) || inTheWay.some((other) => !added.has(other)))
+      conflicts.push(path);
     else if (oldMode !== NO_FILE) restore.push({ ...change, stats });
     // A file older than the turn was only ignored until then, or came from an ignored one. No snapshot has its past.
-    else if (saved.has(change.newId) || (stats?.birthtimeMs || stats?.mtimeMs || 0) >= startedAt) remove.push(path);
+    else if (saved.has(change.newId) || (stats?.birthtimeMs || stats?.mtimeMs || 0) >= startedAt)
+      remove.push(path);
   }
   if (conflicts.length > 0) return conflicts;
 
   // Every object is checked before the first file is touched.
   const env = { GIT_INDEX_FILE: join(folder.shadow.dir, `undo-${randomUUID()}`) };
   try {
-    const input = toFields(restore.map(({ file, oldId }) => `${file.oldMode} ${oldId}\t${prefix}${file.path}`));
+    const input = toFields(
+      restore.map(({ file, oldId }) => `${file.oldMode} ${oldId}\t${prefix}${file.path}`),
+    );
     await raw(['update-index', '-z', '--index-info'], { env, input });
     await raw(['write-tree'], { env });
     for (const path of remove) {
       await rm(join(folder.path, path));
       for (let parent = dirname(path); parent !== '.'; parent = dirname(parent)) {
-        if (!(await rmdir(join(folder.path, parent)).then(() => true, () => false))) break;
+        if (
+          !(await rmdir(join(folder.path, parent)).then(
+            () => true,
+            () => false,
+          ))
+        )
+          break;
       }
     }
     await raw(['checkout-index', '--force', '--all'], { env });
@@ -81,7 +98,10 @@ export async function undoTurn(folder: Folder, { before = '', after = '', unsure
   for (const { file, stats } of restore) {
     if (!stats?.isFile() || file.oldMode === LINK) continue;
     const plain = stats.mode & 0o666;
-    await chmod(join(folder.path, file.path), file.oldMode === EXECUTABLE ? plain | ((plain & 0o444) >> 2) : plain);
+    await chmod(
+      join(folder.path, file.path),
+      file.oldMode === EXECUTABLE ? plain | ((plain & 0o444) >> 2) : plain,
+    );
   }
   return [];
 }

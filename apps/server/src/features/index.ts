@@ -1,8 +1,10 @@
 import type { Feature, Platform } from '../platform/feature.ts';
 import { accounts } from './accounts/index.ts';
 import { approvals } from './approvals/index.ts';
+import { attachments } from './attachments/index.ts';
 import { auditLog } from './audit/index.ts';
 import { bots } from './bots/index.ts';
+import { changes } from './changes/index.ts';
 import { chat } from './chat/index.ts';
 import { groups } from './groups/index.ts';
 import { handOffs } from './hand-offs/index.ts';
@@ -18,6 +20,7 @@ import { runs } from './runs/index.ts';
 import { search } from './search/index.ts';
 import { settings } from './settings/index.ts';
 import { tools } from './tools/index.ts';
+import { workspaces } from './workspaces/index.ts';
 
 /** Every feature, lower ones first. Migrations and listeners run in this order. */
 export function createFeatures(platform: Platform): Feature[] {
@@ -34,6 +37,9 @@ export function createFeatures(platform: Platform): Feature[] {
     presence(platform),
     runs(platform),
     approvals(platform),
+    workspaces(platform),
+    changes(platform),
+    attachments(platform),
     questions(platform),
     handOffs(platform),
     search(platform),

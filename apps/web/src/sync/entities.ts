@@ -9,7 +9,9 @@ export type Entities = { [K in Kind]?: ReadonlyMap<string, Entity<K>> };
 
 /** What identifies each kind that has no `id`. A kind with an `id` needs no line anywhere. */
 const KEYS: { [K in Kind as Entity<K> extends { id: string } ? never : K]: (entity: Entity<K>) => string } = {
+  repository: (repository) => repository.groupId,
   seat: (seat) => seat.botId,
+  workspace: (workspace) => workspace.botId,
 };
 
 type Stored = { id?: string; rev: number };

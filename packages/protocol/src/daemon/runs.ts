@@ -13,6 +13,7 @@ import {
   Usage,
 } from '../common.ts';
 import { Step } from '../steps.ts';
+import { Attachment, WorkspaceSpec } from '../workspace.ts';
 import { message, runMessage } from './message.ts';
 
 export const PromptMessage = z.object({ id: Id, author: z.string(), text: z.string(), at: Time });
@@ -43,6 +44,9 @@ export const RunStart = message('run.start', {
     /** What the server tells the agent in its own voice. */
     notes: z.array(z.string()),
   }),
+  workspace: WorkspaceSpec.optional(),
+  /** Those of the message that asked for the run. */
+  attachments: z.array(Attachment).optional(),
   silenceMs: Count,
 });
 export type RunStart = z.infer<typeof RunStart>;

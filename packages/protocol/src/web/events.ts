@@ -8,6 +8,7 @@ import { presenceEvents, presenceSignals } from './presence.ts';
 import { questionEvents } from './questions.ts';
 import { readingEvents } from './reading.ts';
 import { RunDelta, runEvents } from './runs.ts';
+import { workspaceEvents } from './workspaces.ts';
 
 /** Each takes one step of its group's revision counter. */
 // biome-ignore format: one family a line
@@ -18,6 +19,7 @@ export const GroupEvent = z.discriminatedUnion('t', [
   ...messageEvents,
   ...questionEvents,
   ...runEvents,
+  ...workspaceEvents,
 ]);
 export type GroupEvent = z.infer<typeof GroupEvent>;
 

@@ -41,6 +41,8 @@ export const NewGroup = z.object({
   name: Name,
   memberIds: z.array(Id).max(1000).default([]),
   botIds: z.array(Id).max(100).default([]),
+  repoUrl: z.string().nullish(),
+  repoBranch: z.string().trim().max(250).nullish(),
 });
 export type NewGroup = z.infer<typeof NewGroup>;
 

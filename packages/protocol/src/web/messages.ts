@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Count, Id, Time } from '../common.ts';
-import { MESSAGE_MAX_CHARS, PAGE_MAX_ITEMS } from '../limits.ts';
+import { ATTACHMENTS_PER_MESSAGE, MESSAGE_MAX_CHARS, PAGE_MAX_ITEMS } from '../limits.ts';
+import { Attachment } from '../workspace.ts';
 import { type Endpoints, groupEvent, InGroup, list, QueryCount } from './endpoint.ts';
 
 export const Author = z.object({ kind: z.enum(['user', 'bot']), id: Id });
@@ -10,6 +11,7 @@ export type Author = z.infer<typeof Author>;
 export const MessageExtras = z.object({
   /** The run whose reply this is. */
   runId: Id.optional(),
+  attachments: z.array(Attachment).optional(),
   /** It is the task that one Bot handed to another. */
   handOffId: Id.optional(),
 });
@@ -58,6 +60,10 @@ export const NewMessage = InGroup.extend({
   text: MessageText,
   threadId: Id.optional(),
   quoteId: Id.optional(),
+  attachmentIds: z
+    .array(Id)
+    .max(ATTACHMENTS_PER_MESSAGE, `A message holds at most ${ATTACHMENTS_PER_MESSAGE} attachments`)
+    .optional(),
   model: z.string().max(200).optional(),
   effort: z.string().max(50).optional(),
 });

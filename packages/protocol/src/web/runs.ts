@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Count, EndReason, Id, Plan, RunStatus, Time, Usage, WaitReason } from '../common.ts';
 import { PromptHistory } from '../daemon/runs.ts';
 import { Step } from '../steps.ts';
+import { ChangeTotals } from '../workspace.ts';
 import { Approval } from './approvals.ts';
 import { type Endpoints, groupEvent, InGroup, list, QueryCount } from './endpoint.ts';
 
@@ -21,6 +22,8 @@ export const Run = z.object({
   stoppedBy: Id.nullable(),
   plan: Plan,
   usage: Usage.nullable(),
+  /** Missing if the turn changed no file. */
+  changes: ChangeTotals.extend({ undoneBy: Id.optional() }).optional(),
   /** The message that holds the reply, once the run has ended with some text. */
   replyId: Id.nullable(),
   createdAt: Time,

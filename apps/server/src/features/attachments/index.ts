@@ -20,7 +20,8 @@ const UNSENT_KEEP_MS = 7 * 86_400_000;
 
 const keyOf = (id: string) => `attachments/${id}`;
 const missing = () => new Problem('not_found', 'There is no such attachment');
-const tooLarge = () => new Problem('too_large', `An attachment holds at most ${ATTACHMENT_MAX_BYTES / 2 ** 20} MiB`);
+const tooLarge = () =>
+  new Problem('too_large', `An attachment holds at most ${ATTACHMENT_MAX_BYTES / 2 ** 20} MiB`);
 
 async function getAttachment(db: Db, id: string): Promise<AttachmentRow> {
   const row = await db.selectFrom('attachments').selectAll().where('id', '=', id).executeTakeFirst();
@@ -43,10 +44,18 @@ export function attachments({ store, blobs, log }: Pick<Platform, 'store' | 'blo
 
   async function discard(tx: Tx, id: string) {
     await tx.db.deleteFrom('attachments').where('id', '=', id).execute();
-    tx.afterCommit(() => void blobs.delete(keyOf(id)).catch((err) => log.error({ err, id }, 'Cannot delete an attachment')));
+    tx.afterCommit(
+      () =>
+        void blobs.delete(keyOf(id)).catch((err) => log.error({ err, id }, 'Cannot delete an attachment')),
+    );
   }
 
-  async function send({ id, name, size }: Attachment, request: FastifyRequest, reply: FastifyReply, download = false) {
+  async function send(
+    { id, name, size }: Attachment,
+    request: FastifyRequest,
+    reply: FastifyReply,
+    download = false,
+  ) {
     const ranges = rangeParser(size, request.headers.range ?? '');
     if (ranges === -1) return reply.status(416).header('content-range', `bytes */${size}`).send();
     const range = ranges !== -2 && ranges.length === 1 ? ranges[0] : undefined;
@@ -73,7 +82,11 @@ export function attachments({ store, blobs, log }: Pick<Platform, 'store' | 'blo
       },
       async 'message.posted'(tx, message) {
         for (const { id } of message.attachments ?? []) {
-          await tx.db.updateTable('attachments').set({ messageId: message.id }).where('id', '=', id).execute();
+          await tx.db
+            .updateTable('attachments')
+            .set({ messageId: message.id })
+            .where('id', '=', id)
+            .execute();
           await clearDeadline(tx, DISCARD_DEADLINE, id);
         }
       },
@@ -82,13 +95,21 @@ export function attachments({ store, blobs, log }: Pick<Platform, 'store' | 'blo
       },
       async 'run.starting'(tx, { message, start }) {
         start.attachments = message.attachments;
-        const earlier = [...start.prompt.history.messages, ...(start.prompt.quote ? [start.prompt.quote] : [])];
+        const earlier = [
+          ...start.prompt.history.messages,
+          ...(start.prompt.quote ? [start.prompt.quote] : []),
+        ];
         if (earlier.length === 0) return;
         const ids = earlier.map(({ id }) => id);
-        const rows = await tx.db.selectFrom('attachments').select(['messageId', 'name']).where('messageId', 'in', ids).execute();
+        const rows = await tx.db
+          .selectFrom('attachments')
+          .select(['messageId', 'name'])
+          .where('messageId', 'in', ids)
+          .execute();
         for (const shown of earlier) {
           const names = rows.flatMap(({ messageId, name }) => (messageId === shown.id ? name : []));
-          if (names.length > 0) shown.text += `\n[attached, available through fetch_attachments: ${names.join(', ')}]`;
+          if (names.length > 0)
+            shown.text += `\n[attached, available through fetch_attachments: ${names.join(', ')}]`;
         }
       },
     },
@@ -102,11 +123,15 @@ export function attachments({ store, blobs, log }: Pick<Platform, 'store' | 'blo
     },
     routes: {
       async 'POST /api/groups/:groupId/attachments'({ input, user, request }) {
-        if (request.body !== undefined) throw new Problem('invalid_input', 'Send the file as application/octet-stream');
+        if (request.body !== undefined)
+          throw new Problem('invalid_input', 'Send the file as application/octet-stream');
         if (Number(request.headers['content-length']) > ATTACHMENT_MAX_BYTES) throw tooLarge();
         const id = newId();
         await store.write((tx) => setDeadline(tx, DISCARD_DEADLINE, id, tx.now + UNSENT_KEEP_MS));
-        const { size } = await blobs.put(keyOf(id), Readable.from(upToLimit(request.raw), { objectMode: false }));
+        const { size } = await blobs.put(
+          keyOf(id),
+          Readable.from(upToLimit(request.raw), { objectMode: false }),
+        );
         const attachment = { id, name: safeFileName(input.name), size };
         const row = { ...attachment, groupId: input.groupId, uploaderId: user.id, messageId: null };
         await store.write((tx) => tx.db.insertInto('attachments').values(row).execute());

@@ -7,13 +7,26 @@ import { getBot } from '../bots/bots.ts';
 import { askMachine } from '../machines/link.ts';
 import { getRun, getVisibleRun, toRun, updateRun } from '../runs/runs.ts';
 import { getWorkspace, saveWorkspace } from '../workspaces/workspaces.ts';
-import { changedFiles, dropPatches, PATCH_DEADLINE, patchText, saveChanges, storedPatch } from './run-files.ts';
+import {
+  changedFiles,
+  dropPatches,
+  PATCH_DEADLINE,
+  patchText,
+  saveChanges,
+  storedPatch,
+} from './run-files.ts';
 import { migrations } from './tables.ts';
 
 const UNDO_TIMEOUT_MS = 120_000;
 
 async function commandsOf(db: Db, runId: string): Promise<Receipt['commands']> {
-  const rows = await db.selectFrom('runSteps').select('body').where('runId', '=', runId).where('kind', '=', 'tool').orderBy('step').execute();
+  const rows = await db
+    .selectFrom('runSteps')
+    .select('body')
+    .where('runId', '=', runId)
+    .where('kind', '=', 'tool')
+    .orderBy('step')
+    .execute();
   return rows.flatMap(({ body }) => {
     const { command, status, exitCode } = fromJson<Extract<Step, { kind: 'tool' }>>(body).tool;
     return command ? { command, status, exitCode } : [];
@@ -32,7 +45,9 @@ export function changes({ store, bus }: Pick<Platform, 'store' | 'bus'>): Featur
     describe: {
       async run(db, { id, changes: totals }, { includePatch }) {
         if (!totals) return undefined;
-        const files = (await changedFiles(db, id)).map(({ status, path, added, removed }) => `    ${status} ${path} +${added} -${removed}`);
+        const files = (await changedFiles(db, id)).map(
+          ({ status, path, added, removed }) => `    ${status} ${path} +${added} -${removed}`,
+        );
         const heading = `Changed ${totals.files} files${totals.undoneBy ? ', since undone' : ''}:`;
         return [heading, ...files, ...(includePatch ? [await patchText(db, id)] : [])].join('\n');
       },
@@ -44,7 +59,10 @@ export function changes({ store, bus }: Pick<Platform, 'store' | 'bus'>): Featur
       },
       async 'GET /api/runs/:runId/changes/file'({ input: { runId, path }, user }) {
         const { machineId, groupId, botId } = await getVisibleRun(db, runId, user.id);
-        return (await storedPatch(db, runId, path)) ?? askMachine(bus, machineId, { t: 'workspace.patch', groupId, botId, diffId: runId, path });
+        return (
+          (await storedPatch(db, runId, path)) ??
+          askMachine(bus, machineId, { t: 'workspace.patch', groupId, botId, diffId: runId, path })
+        );
       },
       async 'GET /api/runs/:runId/receipt'({ input: { runId }, user }) {
         const run = await getVisibleRun(db, runId, user.id);
@@ -58,14 +76,23 @@ export function changes({ store, bus }: Pick<Platform, 'store' | 'bus'>): Featur
           throw new Problem('forbidden', "Only whoever asked, or the Bot's owner, can undo a turn");
         if (run.changes?.undoneBy) return toRun(run);
         if (!run.end || !run.changes) throw new Problem('conflict', 'This run has no changes to undo');
-        const { conflicts } = await askMachine(bus, run.machineId, { t: 'workspace.undo', runId }, UNDO_TIMEOUT_MS);
-        if (conflicts.length > 0) throw new Problem('edited_since', `Changed since the turn: ${some(conflicts)}`);
+        const { conflicts } = await askMachine(
+          bus,
+          run.machineId,
+          { t: 'workspace.undo', runId },
+          UNDO_TIMEOUT_MS,
+        );
+        if (conflicts.length > 0)
+          throw new Problem('edited_since', `Changed since the turn: ${some(conflicts)}`);
         return store.write(async (tx) => {
           const totals = (await getRun(tx.db, runId)).changes;
           const paths = some((await changedFiles(tx.db, runId)).map(({ path }) => path));
           const workspace = await getWorkspace(tx.db, run);
           const undone = `The file changes of your run ${runId} were undone (${paths}). Read those files again before you rely on them.`;
-          await saveWorkspace(tx, { ...workspace, note: [workspace.note, undone].filter(Boolean).join('\n') });
+          await saveWorkspace(tx, {
+            ...workspace,
+            note: [workspace.note, undone].filter(Boolean).join('\n'),
+          });
           await audit(tx, { action: 'run.undone', actorId: user.id, groupId, botId, runId, summary: paths });
           return toRun(await updateRun(tx, runId, { changes: totals && { ...totals, undoneBy: user.id } }));
         });

@@ -22,7 +22,8 @@ export async function saveChanges(tx: Tx, run: RunRef, { offset, files, totals }
     file: JSON.stringify(file),
     patch: toJson(patch),
   }));
-  while (rows.length > 0) await tx.db.insertInto('runFiles').values(rows.splice(0, ROWS_PER_INSERT)).execute();
+  while (rows.length > 0)
+    await tx.db.insertInto('runFiles').values(rows.splice(0, ROWS_PER_INSERT)).execute();
   if (offset > 0) return;
   await updateRun(tx, run.id, { changes: totals });
   const { processDetailDays } = await settingsFor(tx.db, run.groupId);
@@ -34,7 +35,9 @@ export const dropPatches = (tx: Tx, runId: string) =>
   tx.db.updateTable('runFiles').set({ patch: null }).where('runId', '=', runId).execute();
 
 export async function changedFiles(db: Db, runId: string): Promise<ChangedFile[]> {
-  return (await filesOf(db, runId).select('file').orderBy('position').execute()).map(({ file }) => fromJson(file));
+  return (await filesOf(db, runId).select('file').orderBy('position').execute()).map(({ file }) =>
+    fromJson(file),
+  );
 }
 
 export async function storedPatch(db: Db, runId: string, path: string): Promise<FilePatch | null> {
@@ -50,7 +53,10 @@ export async function patchText(db: Db, runId: string): Promise<string> {
     const { path, oldPath = path, status, binary } = fromJson<ChangedFile>(row.file);
     const patch = fromJson<FilePatch | null>(row.patch);
     const header = `--- ${status === 'added' ? '/dev/null' : `a/${oldPath}`}\n+++ ${status === 'deleted' ? '/dev/null' : `b/${path}`}\n`;
-    text += header + (binary ? '[binary]\n' : (patch?.hunks ?? '[no longer stored]\n')) + (patch?.cut ? '[cut]\n' : '');
+    text +=
+      header +
+      (binary ? '[binary]\n' : (patch?.hunks ?? '[no longer stored]\n')) +
+      (patch?.cut ? '[cut]\n' : '');
   }
   return text;
 }

@@ -5,12 +5,15 @@ import { openRuns, type StoredRun } from '../runs/runs.ts';
 import { getWorkspace } from './workspaces.ts';
 
 const REFUSALS = {
-  not_accepted: "The Bot's owner has not accepted the group's repository yet. They can do so in the group's header.",
-  local_path: "The group's repository is a path on someone else's machine. Use a URL, or have the Bot's owner pick a folder with /cd.",
+  not_accepted:
+    "The Bot's owner has not accepted the group's repository yet. They can do so in the group's header.",
+  local_path:
+    "The group's repository is a path on someone else's machine. Use a URL, or have the Bot's owner pick a folder with /cd.",
 };
 
 const asFolder = (path: string) => path.replaceAll('\\', '/').replace(/\/?$/, '/');
-const overlap = (a: string, b: string) => asFolder(a).startsWith(asFolder(b)) || asFolder(b).startsWith(asFolder(a));
+const overlap = (a: string, b: string) =>
+  asFolder(a).startsWith(asFolder(b)) || asFolder(b).startsWith(asFolder(a));
 
 /**
  * Holds a run while its workspace is prepared or another run works in the same folder, so that its card
@@ -31,9 +34,16 @@ export async function admitToWorkspace({ db }: Tx, admission: Admission) {
 export async function leaveWorkspace(tx: Tx, run: StoredRun) {
   const { spec, note } = await getWorkspace(tx.db, run);
   if (note && run.status === 'completed') {
-    await tx.db.updateTable('workspaces').set({ note: null }).where('groupId', '=', run.groupId).where('botId', '=', run.botId).execute();
+    await tx.db
+      .updateTable('workspaces')
+      .set({ note: null })
+      .where('groupId', '=', run.groupId)
+      .where('botId', '=', run.botId)
+      .execute();
   }
   if (!spec.folder) return;
-  const waiting = (await openRuns(tx.db, { machineId: run.machineId })).filter(({ status }) => isWaiting(status));
+  const waiting = (await openRuns(tx.db, { machineId: run.machineId })).filter(({ status }) =>
+    isWaiting(status),
+  );
   for (const botId of new Set(waiting.map((other) => other.botId))) await dispatch(tx, botId);
 }

@@ -10,11 +10,24 @@ import { folderCommand } from './cd-command.ts';
 import { probeRepository, repositoryEvent, setRepository, toRepo } from './repository.ts';
 import { changeFolder, seatRoutes } from './seat-routes.ts';
 import { migrations } from './tables.ts';
-import { commandFor, findRepository, fromRow, getWorkspace, placeSeat, saveWorkspace, workspaceEvent } from './workspaces.ts';
+import {
+  commandFor,
+  findRepository,
+  fromRow,
+  getWorkspace,
+  placeSeat,
+  saveWorkspace,
+  workspaceEvent,
+} from './workspaces.ts';
 
 async function changes(db: Db, { groupId, since }: { groupId: string; since: number }) {
   const repository = await findRepository(db, groupId);
-  const rows = await db.selectFrom('workspaces').selectAll().where('groupId', '=', groupId).where('rev', '>', since).execute();
+  const rows = await db
+    .selectFrom('workspaces')
+    .selectAll()
+    .where('groupId', '=', groupId)
+    .where('rev', '>', since)
+    .execute();
   return [
     ...(repository && repository.rev > since ? [repositoryEvent(repository)] : []),
     ...rows.map((row) => workspaceEvent(fromRow(row))),
@@ -27,14 +40,28 @@ async function reconcile({ db }: Tx, machine: MachineState): Promise<DaemonComma
     .selectFrom('seats')
     .innerJoin('bots', 'bots.id', 'seats.botId')
     .innerJoin('groups', 'groups.id', 'seats.groupId')
-    .leftJoin('workspaces', (join) => join.onRef('workspaces.groupId', '=', 'seats.groupId').onRef('workspaces.botId', '=', 'seats.botId'))
-    .select(['seats.groupId', 'seats.botId', 'seats.removedAt', 'bots.name as botName', 'groups.name as groupName'])
+    .leftJoin('workspaces', (join) =>
+      join.onRef('workspaces.groupId', '=', 'seats.groupId').onRef('workspaces.botId', '=', 'seats.botId'),
+    )
+    .select([
+      'seats.groupId',
+      'seats.botId',
+      'seats.removedAt',
+      'bots.name as botName',
+      'groups.name as groupName',
+    ])
     .where('bots.machineId', '=', machine.id)
-    .$if(!machine.greeting, (query) => query.where('workspaces.state', 'like', '%"preparing"%').where('seats.removedAt', 'is', null))
+    .$if(!machine.greeting, (query) =>
+      query.where('workspaces.state', 'like', '%"preparing"%').where('seats.removedAt', 'is', null),
+    )
     .execute();
   const commands: DaemonCommand[] = [];
   for (const { removedAt, botName, groupName, ...seat } of seats) {
-    commands.push(removedAt === null ? commandFor(await getWorkspace(db, seat), botName, groupName) : { t: 'workspace.release', ...seat });
+    commands.push(
+      removedAt === null
+        ? commandFor(await getWorkspace(db, seat), botName, groupName)
+        : { t: 'workspace.release', ...seat },
+    );
   }
   return commands;
 }
@@ -57,11 +84,13 @@ export function workspaces(platform: Pick<Platform, 'store' | 'bus'>): Feature {
         const { message, userId, bots } = addressed;
         const path = folderCommand(message.text, bots);
         if (path === undefined) return;
-        for (const bot of bots) await changeFolder(tx, { groupId: message.groupId, botId: bot.id }, userId, path || null);
+        for (const bot of bots)
+          await changeFolder(tx, { groupId: message.groupId, botId: bot.id }, userId, path || null);
         addressed.bots = [];
       },
       async 'group.created'(tx, { groupId, userId, input: { repoUrl, repoBranch } }) {
-        if (repoUrl?.trim()) await setRepository(tx, groupId, userId, toRepo({ url: repoUrl, branch: repoBranch }));
+        if (repoUrl?.trim())
+          await setRepository(tx, groupId, userId, toRepo({ url: repoUrl, branch: repoBranch }));
       },
       'seat.added': (tx, { groupId, bot }) => placeSeat(tx, groupId, bot, { accept: true }),
       async 'seat.removed'(tx, seat) {

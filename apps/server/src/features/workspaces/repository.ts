@@ -1,4 +1,12 @@
-import { isBranchName, messageOf, type Output, Problem, parseRepo, type Repo, type Repository } from '@gonggong/protocol';
+import {
+  isBranchName,
+  messageOf,
+  type Output,
+  Problem,
+  parseRepo,
+  type Repo,
+  type Repository,
+} from '@gonggong/protocol';
 import type { Platform } from '../../platform/feature.ts';
 import type { Tx } from '../../platform/store.ts';
 import { audit } from '../audit/audit.ts';
@@ -22,7 +30,12 @@ export const repositoryEvent = ({ groupId, rev, url, branch, setBy }: Repository
 });
 
 /** Whoever sets a repository accepts it for their own Bots. */
-export async function setRepository(tx: Tx, groupId: string, userId: string, repo: Repo | null): Promise<Repository> {
+export async function setRepository(
+  tx: Tx,
+  groupId: string,
+  userId: string,
+  repo: Repo | null,
+): Promise<Repository> {
   const { repository } = await revise(tx, groupId, async (rev) => {
     const row = { groupId, rev, url: repo?.url ?? null, branch: repo?.branch ?? null, setBy: userId };
     await tx.db
@@ -32,15 +45,26 @@ export async function setRepository(tx: Tx, groupId: string, userId: string, rep
       .execute();
     return repositoryEvent(row);
   });
-  await audit(tx, { action: repo ? 'repository.set' : 'repository.removed', actorId: userId, groupId, summary: repo?.url ?? '' });
-  for (const { bot } of await seatedBots(tx.db, groupId)) await placeSeat(tx, groupId, bot, { accept: bot.ownerId === userId });
+  await audit(tx, {
+    action: repo ? 'repository.set' : 'repository.removed',
+    actorId: userId,
+    groupId,
+    summary: repo?.url ?? '',
+  });
+  for (const { bot } of await seatedBots(tx.db, groupId))
+    await placeSeat(tx, groupId, bot, { accept: bot.ownerId === userId });
   return repository;
 }
 
 type Probes = Output<'POST /api/groups/:groupId/repository/probe'>;
 
 /** Asks each machine once. Someone else's is asked only about the repository that they have accepted. */
-export async function probeRepository({ store, bus }: Pick<Platform, 'store' | 'bus'>, groupId: string, userId: string, repo: Repo): Promise<Probes> {
+export async function probeRepository(
+  { store, bus }: Pick<Platform, 'store' | 'bus'>,
+  groupId: string,
+  userId: string,
+  repo: Repo,
+): Promise<Probes> {
   const current = await findRepository(store.read, groupId);
   const setBy = current?.url === repo.url ? current.setBy : userId;
   const asked = new Map<string, Promise<Probes['items'][number]['result']>>();

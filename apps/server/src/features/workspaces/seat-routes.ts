@@ -16,7 +16,8 @@ interface SeatRef {
 
 /** The Bot, if it is in the group now. Once it has left, its workspace is its owner's alone. */
 export async function seatedBot(db: Db, { groupId, botId }: SeatRef) {
-  if ((await getSeat(db, groupId, botId)).removedAt !== null) throw new Problem('not_found', 'That Bot is not in this group');
+  if ((await getSeat(db, groupId, botId)).removedAt !== null)
+    throw new Problem('not_found', 'That Bot is not in this group');
   return getBot(db, botId);
 }
 
@@ -33,7 +34,13 @@ export async function changeFolder(tx: Tx, seat: SeatRef, userId: string, folder
   if ((await openRuns(tx.db, { groupId, botId })).some(({ status }) => isActive(status)))
     throw new Problem('conflict', `${bot.name} is working. Change its folder when it has finished`);
   const workspace = await placeSeat(tx, groupId, bot, { folder });
-  await audit(tx, { action: 'workspace.moved', actorId: userId, groupId, botId, summary: workspace.folderName ?? '' });
+  await audit(tx, {
+    action: 'workspace.moved',
+    actorId: userId,
+    groupId,
+    botId,
+    summary: workspace.folderName ?? '',
+  });
   return workspace;
 }
 
@@ -55,7 +62,8 @@ export function seatRoutes({ store, bus }: Pick<Platform, 'store' | 'bus'>): Rou
       }),
     async 'PUT /api/groups/:groupId/bots/:botId/workspace/folder'({ input: { path, ...seat }, user }) {
       const { machineId } = await ownSeatedBot(db, seat, user.id);
-      const folder = path === null ? null : (await askMachine(bus, machineId, { t: 'workspace.cd', path })).path;
+      const folder =
+        path === null ? null : (await askMachine(bus, machineId, { t: 'workspace.cd', path })).path;
       return store.write((tx) => changeFolder(tx, seat, user.id, folder));
     },
     'GET /api/groups/:groupId/bots/:botId/folders': async ({ input, user }) =>

@@ -13,7 +13,10 @@ import { tellMachine } from '../machines/link.ts';
 import { dispatch } from '../runs/dispatch.ts';
 import type { RepositoryRow, WorkspaceRow } from './tables.ts';
 
-export type StoredWorkspace = Omit<WorkspaceRow, 'spec' | 'state'> & { spec: WorkspaceSpec; state: WorkspaceState };
+export type StoredWorkspace = Omit<WorkspaceRow, 'spec' | 'state'> & {
+  spec: WorkspaceSpec;
+  state: WorkspaceState;
+};
 
 export const fromRow = (row: WorkspaceRow): StoredWorkspace => ({
   ...row,
@@ -21,10 +24,27 @@ export const fromRow = (row: WorkspaceRow): StoredWorkspace => ({
   state: fromJson(row.state),
 });
 
-export async function getWorkspace(db: Db, { groupId, botId }: { groupId: string; botId: string }): Promise<StoredWorkspace> {
-  const row = await db.selectFrom('workspaces').selectAll().where('groupId', '=', groupId).where('botId', '=', botId).executeTakeFirst();
+export async function getWorkspace(
+  db: Db,
+  { groupId, botId }: { groupId: string; botId: string },
+): Promise<StoredWorkspace> {
+  const row = await db
+    .selectFrom('workspaces')
+    .selectAll()
+    .where('groupId', '=', groupId)
+    .where('botId', '=', botId)
+    .executeTakeFirst();
   if (row) return fromRow(row);
-  return { groupId, botId, rev: 0, acceptedUrl: null, blocked: null, note: null, spec: { version: 0 }, state: { status: 'ready' } };
+  return {
+    groupId,
+    botId,
+    rev: 0,
+    acceptedUrl: null,
+    blocked: null,
+    note: null,
+    spec: { version: 0 },
+    state: { status: 'ready' },
+  };
 }
 
 export const toWorkspace = ({ groupId, botId, rev, blocked, spec, state }: StoredWorkspace): Workspace => ({
@@ -60,20 +80,39 @@ export const findRepository = (db: Db, groupId: string) =>
   db.selectFrom('repositories').selectAll().where('groupId', '=', groupId).executeTakeFirst();
 
 /** Why a Bot's machine may not touch a repository. A path means a different folder on everyone's machine. */
-export function blockOf({ url, setBy }: Pick<RepositoryRow, 'url' | 'setBy'>, bot: Bot, acceptedUrl: string | null): Workspace['blocked'] {
+export function blockOf(
+  { url, setBy }: Pick<RepositoryRow, 'url' | 'setBy'>,
+  bot: Bot,
+  acceptedUrl: string | null,
+): Workspace['blocked'] {
   if (!url) return null;
   if (parseRepo(url).kind === 'local' && setBy !== bot.ownerId) return 'local_path';
   return url === acceptedUrl ? null : 'not_accepted';
 }
 
 /** What the seat's machine should be told. */
-export function commandFor({ groupId, botId, blocked, spec }: StoredWorkspace, botName: string, groupName: string): DaemonCommand {
+export function commandFor(
+  { groupId, botId, blocked, spec }: StoredWorkspace,
+  botName: string,
+  groupName: string,
+): DaemonCommand {
   if (blocked) return { t: 'workspace.release', groupId, botId };
-  return { t: 'workspace.ensure', groupId, botId, label: `${botName} in ${groupName || 'a direct chat'}`, workspace: spec };
+  return {
+    t: 'workspace.ensure',
+    groupId,
+    botId,
+    label: `${botName} in ${groupName || 'a direct chat'}`,
+    workspace: spec,
+  };
 }
 
 /** Works out where a seat should work after a change, and has its machine prepare that. */
-export async function placeSeat(tx: Tx, groupId: string, bot: Bot, change: { accept?: boolean; folder?: string | null } = {}) {
+export async function placeSeat(
+  tx: Tx,
+  groupId: string,
+  bot: Bot,
+  change: { accept?: boolean; folder?: string | null } = {},
+) {
   const before = await getWorkspace(tx.db, { groupId, botId: bot.id });
   const repository = await findRepository(tx.db, groupId);
   const acceptedUrl = change.accept ? (repository?.url ?? null) : before.acceptedUrl;
@@ -83,9 +122,15 @@ export async function placeSeat(tx: Tx, groupId: string, bot: Bot, change: { acc
   const blocked = folder ? null : block;
   const untouched = before.rev === 0 && !repo && !folder && !blocked;
   const spec = { version: before.spec.version + 1, repo, folder };
-  const next: StoredWorkspace = untouched ? before : { ...before, acceptedUrl, blocked, spec, state: { status: 'preparing' } };
+  const next: StoredWorkspace = untouched
+    ? before
+    : { ...before, acceptedUrl, blocked, spec, state: { status: 'preparing' } };
   const workspace = untouched ? toWorkspace(next) : await saveWorkspace(tx, next);
-  const { name } = await tx.db.selectFrom('groups').select('name').where('id', '=', groupId).executeTakeFirstOrThrow();
+  const { name } = await tx.db
+    .selectFrom('groups')
+    .select('name')
+    .where('id', '=', groupId)
+    .executeTakeFirstOrThrow();
   tellMachine(tx, bot.machineId, commandFor(next, bot.name, name));
   if (!untouched) await dispatch(tx, bot.id);
   return workspace;

@@ -11,7 +11,10 @@ export function untrustedFileHeaders(name: string, download: boolean) {
   const type = mediaType(name);
   const inline = type && type !== 'image/svg+xml' && !download;
   // Browsers show no PDF in a sandbox; their viewer has an origin of its own.
-  const sandbox = type === 'application/pdf' ? '' : "sandbox; default-src 'none'; media-src 'self'; style-src 'unsafe-inline'; ";
+  const sandbox =
+    type === 'application/pdf'
+      ? ''
+      : "sandbox; default-src 'none'; media-src 'self'; style-src 'unsafe-inline'; ";
   return {
     'content-type': type ?? 'application/octet-stream',
     'content-disposition': `${inline ? 'inline' : 'attachment'}; filename*=UTF-8''${encodeName(name)}`,
