@@ -3,6 +3,7 @@
 /** Counting stops here, so that its cost does not grow with a group's history. It shows as "99+". */
 export const UNREAD_MAX_COUNT = 100;
 export const REACTIONS_PER_MESSAGE = 30;
+export const NOTICE_MAX_CHARS = 4000;
 export const PINS_PER_GROUP = 100;
 /** Of a message, in a quote or a notification. */
 export const EXCERPT_MAX_CHARS = 240;

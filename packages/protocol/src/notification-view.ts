@@ -53,7 +53,7 @@ export const notificationTag = (about: Pick<Notification, 'kind' | 'subjectId' |
   isCard(about) ? about.subjectId : (about.threadId ?? about.groupId);
 
 function urlOf({ groupId, threadId, messageId }: Notification) {
-  return threadId ? `/g/${groupId}?thread=${threadId}&m=${messageId}` : `/g/${groupId}?m=${messageId}`;
+  return threadId ? `/g/${groupId}/thread?id=${threadId}&m=${messageId}` : `/g/${groupId}?m=${messageId}`;
 }
 
 export function viewNotification(notification: Notification, language: string): NotificationView {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { NOTICE_MAX_CHARS } from '../chat-limits.ts';
 import { AgentCommand, ContextUsage, Count, Id, Name, SessionConfig, Tier, Time } from '../common.ts';
 import { BotSettings } from './bots.ts';
 import { type Endpoints, groupEvent, InGroup, list, Nothing } from './endpoint.ts';
@@ -69,7 +70,10 @@ export const groupEndpoints = {
   'PATCH /api/groups/:groupId': {
     summary: 'Change the name or the notice',
     access: 'groupAdmin',
-    input: InGroup.extend({ name: Name.optional(), notice: z.string().max(4000).optional() }),
+    input: InGroup.extend({
+      name: Name.optional(),
+      notice: z.string().trim().max(NOTICE_MAX_CHARS).optional(),
+    }),
     output: Group,
   },
   'PUT /api/groups/:groupId/members/:userId': {

@@ -22,7 +22,9 @@ export const MessageMarks = z.object({
   /** The people that it mentions. */
   mentions: z.array(Id).optional(),
   /** The start of the quoted message, as that message is now. */
-  quote: z.object({ author: Author, text: z.string(), deleted: z.boolean() }).optional(),
+  quote: z
+    .object({ author: Author, threadId: Id.nullable(), text: z.string(), deleted: z.boolean() })
+    .optional(),
   /** In the order in which they first appeared. */
   reactions: z.array(z.object({ emoji: z.string(), userIds: z.array(Id) })).optional(),
   /** The thread that begins here. `authors` have written in it, the latest last. */

@@ -64,7 +64,12 @@ export async function getLiveMessage(db: Db, groupId: string, id: string): Promi
 export const excerptOf = (text: string) =>
   text.length > EXCERPT_MAX_CHARS ? `${clip(text, EXCERPT_MAX_CHARS - 1)}…` : text;
 
-export const quoteOf = ({ author, text, deleted }: Message) => ({ author, text: excerptOf(text), deleted });
+export const quoteOf = ({ author, threadId, text, deleted }: Message) => ({
+  author,
+  threadId,
+  text: excerptOf(text),
+  deleted,
+});
 
 export interface Post {
   groupId: string;

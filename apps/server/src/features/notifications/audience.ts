@@ -1,4 +1,12 @@
-import { type Action, type Approval, type Bot, type Message, mayApprove, type Run } from '@gonggong/protocol';
+import {
+  type Action,
+  type Approval,
+  type Bot,
+  type Message,
+  mayApprove,
+  type QuestionCard,
+  type Run,
+} from '@gonggong/protocol';
 import type { Db } from '../../platform/db/database.ts';
 import type { Tx } from '../../platform/store.ts';
 import { selectApprovals, toApproval } from '../approvals/approvals.ts';
@@ -21,11 +29,7 @@ const aboutMessage = (kind: News['kind'], message: Message): News => ({
   text: message.text,
 });
 
-export async function aboutRun(
-  db: Db,
-  run: Run,
-  news: Pick<News, 'kind' | 'subjectId' | 'text'>,
-): Promise<News> {
+async function aboutRun(db: Db, run: Run, news: Pick<News, 'kind' | 'subjectId' | 'text'>): Promise<News> {
   const request = await getMessage(db, run.groupId, run.messageId);
   return {
     ...aboutMessage(news.kind, request),
@@ -102,6 +106,13 @@ export async function onApprovalOpened(tx: Tx, { id, runId, action }: Approval) 
   const { ownerId, delegateIds } = await getBot(tx.db, run.botId);
   const news = await aboutRun(tx.db, run, { kind: 'approval', subjectId: id, text: summaryOf(action) });
   await notify(tx, [ownerId, ...delegateIds], news);
+}
+
+/** Others may answer too, but it waits for the person whose request is held up. */
+export async function onQuestionOpened(tx: Tx, { id, runId, questions }: QuestionCard) {
+  const run = await getRun(tx.db, runId);
+  const text = questions.map(({ title }) => title).join('\n');
+  await notify(tx, [run.requesterId], await aboutRun(tx.db, run, { kind: 'question', subjectId: id, text }));
 }
 
 /** An open approval waits for whoever may decide it now. */

@@ -1,6 +1,13 @@
 import { CARD_KINDS } from '@gonggong/protocol';
 import type { Feature, Platform } from '../../platform/feature.ts';
-import { onApprovalOpened, onBotUpdated, onPosted, onRunEnded, onUpdated } from './audience.ts';
+import {
+  onApprovalOpened,
+  onBotUpdated,
+  onPosted,
+  onQuestionOpened,
+  onRunEnded,
+  onUpdated,
+} from './audience.ts';
 import { clear, clearSubject, readInbox } from './inbox.ts';
 import { migrations } from './tables.ts';
 
@@ -15,6 +22,8 @@ export function notifications({ store }: Pick<Platform, 'store'>): Feature {
       'bot.updated': onBotUpdated,
       'approval.opened': onApprovalOpened,
       'approval.settled': (tx, { id }) => clearSubject(tx, id),
+      'question.opened': onQuestionOpened,
+      'question.settled': (tx, { id }) => clearSubject(tx, id),
       'messages.read': (tx, { userId, groupId, threadId, seq }) =>
         clear(tx, (eb) =>
           eb
