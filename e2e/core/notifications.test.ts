@@ -140,7 +140,7 @@ describe.concurrent('Web Push', () => {
     const { device, groupId, subscribed } = await subscriber();
     device.status = 410;
     await admin.send(groupId, `@Cai ${'长\u0001'.repeat(20_000)}`);
-    await expect.poll(subscribed).toBe(false);
+    await until(async () => !(await subscribed()));
     expect(device.received).toMatchObject([{ payload: { title: 'Admin mentioned you' } }]);
     expect(Number(device.received[0].headers['content-length'])).toBeLessThanOrEqual(4096);
   });
@@ -173,7 +173,7 @@ describe.concurrent('Web Push', () => {
       });
     expect(await subscribed()).toBe(true);
     await admin.send(groupId, '@Cai hello');
-    await expect.poll(subscribed).toBe(false);
+    await until(async () => !(await subscribed()));
     expect(connections).toBe(0);
   });
 });
