@@ -1,5 +1,6 @@
 export * from './client.ts';
 export * from './cluster.ts';
+export * from './directives.ts';
 export * from './engines.ts';
 export * from './processes.ts';
 export * from './proxy.ts';
