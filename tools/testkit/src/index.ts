@@ -8,3 +8,4 @@ export * from './push-receiver.ts';
 export * from './real-agents.ts';
 export * from './team.ts';
 export * from './wait.ts';
+export * from './repos.ts';
