@@ -6,6 +6,6 @@ export * from './processes.ts';
 export * from './proxy.ts';
 export * from './push-receiver.ts';
 export * from './real-agents.ts';
+export * from './repos.ts';
 export * from './team.ts';
 export * from './wait.ts';
-export * from './repos.ts';

@@ -29,13 +29,17 @@ async function getAttachment(db: Db, id: string): Promise<AttachmentRow> {
   return row;
 }
 
-/** Leaves the request open when it stops, so that the refusal can still be sent. */
+/** Past the limit the rest is read and dropped, so that the client still gets the refusal. */
 async function* upToLimit(request: Readable) {
   let size = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-    size += chunk.length;
-    if (size > ATTACHMENT_MAX_BYTES) throw tooLarge();
-    yield chunk;
+  try {
+    for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+      size += chunk.length;
+      if (size > ATTACHMENT_MAX_BYTES) throw tooLarge();
+      yield chunk;
+    }
+  } finally {
+    request.resume();
   }
 }
 
