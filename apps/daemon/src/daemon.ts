@@ -8,6 +8,7 @@ import { machineInfo, readBinding } from './link/binding.ts';
 import { createDialer } from './link/dialer.ts';
 import { Link } from './link/link.ts';
 import { route } from './link/route.ts';
+import { Secrets } from './link/secrets.ts';
 import { Spool } from './link/spool.ts';
 import { mcp } from './mcp/index.ts';
 import { questions } from './mcp/questions.ts';
@@ -47,7 +48,10 @@ export async function startDaemon({
   const processes = new Processes(homeId(home));
   await processes.reap();
 
-  const dialer = createDialer(binding);
+  const secrets = new Secrets();
+  secrets.add(binding.token);
+  secrets.addFromEnvironment(env);
+  const dialer = createDialer(binding, (json) => secrets.maskJson(json));
   const hello = (): FromDaemon<'hello'> => ({
     t: 'hello',
     protocol: PROTOCOL_VERSION,
@@ -57,13 +61,13 @@ export async function startDaemon({
     agents,
     runs: spool.runIds(),
   });
-  const link = new Link(dialer, hello, log);
+  const link = new Link(dialer, hello, log, secrets);
   const spool = new Spool(home.folder('spool'), (json) => link.sendText(json), log);
-  const platform: Platform = { home, log, dialer, link, spool, processes, env, version };
+  const platform: Platform = { home, log, dialer, link, spool, processes, secrets, env, version };
 
   const profiles = createProfiles(platform);
   const agents = await Promise.all([...profiles.values()].map((profile) => profile.describe()));
-  const gate = permissions();
+  const gate = permissions(platform);
   const authorize = afterSnapshot(gate.authorize);
   const folders = await workspaces(platform);
   const features: Feature[] = [
@@ -71,9 +75,9 @@ export async function startDaemon({
       commands: { 'run.ack': ({ runId, seq }) => spool.acknowledge(runId, seq) },
       requests: { ping: async () => ({ now: Date.now() }) },
     },
-    gate,
     questions(),
     folders,
+    gate,
   ];
   features.push(mcp(platform, features));
   features.push(sessions({ ...platform, authorize }, profiles, features));

@@ -12,6 +12,7 @@ import type { Logger } from 'pino';
 import type { Home } from './home/home.ts';
 import type { Dialer } from './link/dialer.ts';
 import type { Link } from './link/link.ts';
+import type { Secrets } from './link/secrets.ts';
 import type { Outgoing, Spool } from './link/spool.ts';
 import type { Processes } from './processes/processes.ts';
 import type { Turn } from './sessions/turn.ts';
@@ -24,6 +25,8 @@ export interface Platform {
   link: Pick<Link, 'send' | 'online'>;
   spool: Spool;
   processes: Processes;
+  /** What is added here is masked in every message to the server. */
+  secrets: Secrets;
   /** The environment that the daemon was started with. */
   env: NodeJS.ProcessEnv;
   version: string;

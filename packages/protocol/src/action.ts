@@ -48,10 +48,33 @@ export const PolicyReason = z.enum([
 ]);
 export type PolicyReason = z.infer<typeof PolicyReason>;
 
+/** A standing yes, saved from an approval card. It holds for one Bot in one group. */
+export const Rule = z.object({
+  /** A command's first words, a whole command line, a path to read or edit, a web site, or an MCP tool. */
+  kind: z.enum(['prefix', 'command', 'read', 'edit', 'site', 'tool']),
+  value: z.string(),
+  /** Where a whole command line runs, if not at the workspace's root. */
+  folder: z.string().optional(),
+});
+export type Rule = z.infer<typeof Rule>;
+
 export const Policy = z.object({
   tier: Tier,
   commandApproval: CommandApproval,
   /** Command prefixes that run unasked, matched on whole words. */
   allowlist: z.array(z.string()),
+  rules: z.array(Rule).default([]),
 });
 export type Policy = z.infer<typeof Policy>;
+
+/** The most that a machine lends. Only its own command line sets it. */
+export const Ceiling = z.strictObject({
+  tier: Tier.default('full'),
+  /** Where a workspace may be, besides the daemon's own folder. Null is anywhere. */
+  folders: z.array(z.string()).nullable().default(null),
+  /** Whether the web app may install tools there. */
+  installTools: z.boolean().default(true),
+});
+export type Ceiling = z.infer<typeof Ceiling>;
+
+export const NO_CEILING: Ceiling = { tier: 'full', folders: null, installTools: true };

@@ -1,3 +1,4 @@
+import type { Action, Policy, Rule } from './action.ts';
 import type { Bot } from './web/bots.ts';
 import type { Seat } from './web/groups.ts';
 
@@ -13,3 +14,40 @@ export function mayTrigger(bot: Bot, seat: Pick<Seat, 'tier'> | undefined, userI
 
 export const mayApprove = (bot: Bot, userId: string) =>
   userId === bot.ownerId || bot.delegateIds.includes(userId);
+
+/** A delegate decides single requests. A rule outlasts the run, so it is the owner's to save. */
+export const maySaveRules = (bot: Bot, userId: string) => userId === bot.ownerId;
+
+export const sameRule = (a: Rule, b: Rule) =>
+  a.kind === b.kind && a.value === b.value && a.folder === b.folder;
+
+const TIERS = ['read-only', 'workspace', 'full'] as const;
+const COMMAND_APPROVALS = ['ask', 'allowlist', 'all'] as const;
+const lower = <T>(order: readonly T[], a: T, b: T) => (order.indexOf(a) < order.indexOf(b) ? a : b);
+
+/** What `policy` allows, as far as `cap` allows it too. Saved rules stay: a person said yes to each. */
+export const capPolicy = (policy: Policy, cap: Partial<Omit<Policy, 'rules'>>): Policy => ({
+  tier: lower(TIERS, policy.tier, cap.tier ?? 'full'),
+  commandApproval: lower(COMMAND_APPROVALS, policy.commandApproval, cap.commandApproval ?? 'all'),
+  allowlist: policy.allowlist.filter((prefix) => cap.allowlist?.includes(prefix) ?? true),
+  rules: policy.rules,
+});
+
+/** What an action is about, in a line: for the audit log and for notifications. */
+export function summarizeAction(action: Action): string {
+  switch (action.kind) {
+    case 'read':
+    case 'edit':
+      return action.paths.join(', ');
+    case 'command':
+      return action.command;
+    case 'fetch':
+      return action.url;
+    case 'mcp':
+      return `${action.server}: ${action.tool}`;
+    case 'port':
+      return `localhost:${action.port}`;
+    case 'other':
+      return action.title;
+  }
+}

@@ -5,6 +5,7 @@ import { auditEndpoints } from './web/audit.ts';
 import { botEndpoints } from './web/bots.ts';
 import { groupEndpoints } from './web/groups.ts';
 import { handOffEndpoints } from './web/hand-offs.ts';
+import { lendingEndpoints } from './web/lending.ts';
 import { machineEndpoints } from './web/machines.ts';
 import { messageEndpoints } from './web/messages.ts';
 import { notificationEndpoints } from './web/notifications.ts';
@@ -24,6 +25,7 @@ export * from './web/endpoint.ts';
 export * from './web/events.ts';
 export * from './web/groups.ts';
 export * from './web/hand-offs.ts';
+export * from './web/lending.ts';
 export * from './web/machines.ts';
 export * from './web/messages.ts';
 export * from './web/notifications.ts';
@@ -41,6 +43,7 @@ export const ENDPOINTS = {
   ...botEndpoints,
   ...groupEndpoints,
   ...handOffEndpoints,
+  ...lendingEndpoints,
   ...machineEndpoints,
   ...messageEndpoints,
   ...notificationEndpoints,

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { ceilingCommands } from './ceiling.ts';
 import { connectCommands } from './connect.ts';
 import { daemonCommands } from './daemon.ts';
 
@@ -7,4 +8,5 @@ export function machineCommands(program: Command) {
   program.commandsGroup('On a machine that runs Bots:');
   connectCommands(program);
   daemonCommands(program);
+  ceilingCommands(program);
 }

@@ -133,7 +133,10 @@ export async function claimedAuthority(serverUrl: string) {
   return toResponse(await send(url, { signal }, { ...routeTo(url), rejectUnauthorized: false })).text();
 }
 
-export function createDialer({ url, token, ca, insecureHttp }: ServerAddress): Dialer {
+export function createDialer(
+  { url, token, ca, insecureHttp }: ServerAddress,
+  mask = (json: string) => json,
+): Dialer {
   if (isExposed(url) && !insecureHttp) {
     throw new Problem(
       'invalid_input',
@@ -148,7 +151,7 @@ export function createDialer({ url, token, ca, insecureHttp }: ServerAddress): D
     send(at(path), { ...rest, headers: { ...headers, ...authorization } }, route);
   return {
     api: restClient(async (request) => {
-      const incoming = await call(request);
+      const incoming = await call({ ...request, body: request.body && mask(request.body) });
       return { status: incoming.statusCode ?? 502, json: () => json(incoming) };
     }),
     request: async (request) => toResponse(await call(request)),

@@ -14,6 +14,7 @@ import {
 import type { Logger } from 'pino';
 import type { WebSocket } from 'ws';
 import type { Dialer } from './dialer.ts';
+import { Secrets } from './secrets.ts';
 
 const REDIAL_MIN_MS = 100;
 const REDIAL_MAX_MS = 5000;
@@ -45,6 +46,7 @@ export class Link extends EventEmitter<Events> {
     private readonly dialer: Dialer,
     private readonly hello: () => FromDaemon<'hello'>,
     private readonly log: Logger,
+    private readonly secrets = new Secrets(),
   ) {
     super();
   }
@@ -71,7 +73,7 @@ export class Link extends EventEmitter<Events> {
   }
 
   sendText(json: string) {
-    if (this.welcomed) this.socket?.send(json);
+    if (this.welcomed) this.socket?.send(this.secrets.maskJson(json));
   }
 
   close() {

@@ -1,47 +1,132 @@
-import { randomUUID } from 'node:crypto';
-import type { Action, PolicyReason } from '@gonggong/protocol';
-import type { Feature } from '../feature.ts';
-import type { Turn } from '../sessions/turn.ts';
+import { realpathSync, unwatchFile, watchFile } from 'node:fs';
+import { homedir } from 'node:os';
+import {
+  type Action,
+  type Ceiling,
+  clip,
+  DAEMON_FRAME_MAX_BYTES,
+  messageOf,
+  type Policy,
+  type PolicyReason,
+  summarizeAction,
+} from '@gonggong/protocol';
+import type { Feature, Platform } from '../feature.ts';
+import { type Turn, TurnFailure } from '../sessions/turn.ts';
+import { Cards, type Permission } from './cards.ts';
+import { CEILING_FILE, readCeiling, requireAllowedFolder, underCeiling } from './ceiling.ts';
+import { realDisk } from './disk.ts';
+import { judge, type Verdict } from './policy.ts';
 
-export interface Permission {
-  allowed: boolean;
-  /** For the agent: why not. */
-  reason?: string;
-}
+export type { Permission };
 
 /** The one gate for all that an agent wants to do. It waits for a person where the policy asks. */
 export type Authorize = (turn: Turn, action: Action, signal?: AbortSignal) => Promise<Permission>;
 
-export function permissions(): Feature & { authorize: Authorize } {
-  const waiting = new Map<string, (permission: Permission) => void>();
+/** Nobody should approve what a card cannot show whole. */
+export const ACTION_MAX_BYTES = DAEMON_FRAME_MAX_BYTES / 2;
+const CEILING_POLL_MS = 500;
+const LOWEST: Ceiling = { tier: 'read-only', folders: [], installTools: false };
 
-  function ask(turn: Turn, action: Action, why: PolicyReason, signal: AbortSignal) {
-    return new Promise<Permission>((resolve) => {
-      const approvalId = randomUUID();
-      const withdraw = () => settle({ allowed: false, reason: 'The turn was stopped' });
-      const settle = (permission: Permission) => {
-        signal.removeEventListener('abort', withdraw);
-        waiting.delete(approvalId);
-        turn.openCards--;
-        resolve(permission);
-      };
-      turn.openCards++;
-      if (signal.aborted) return withdraw();
-      waiting.set(approvalId, settle);
-      signal.addEventListener('abort', withdraw);
-      turn.send({ t: 'approval.request', approvalId, action, why });
+const REFUSALS: Partial<Record<PolicyReason, string>> = {
+  daemon_files: "Refused: that is one of Gonggong's own files, which no Bot may use.",
+  too_large: `Refused: this needs approval, and is over the ${ACTION_MAX_BYTES / 2 ** 20} MiB that a card can show. Do it in smaller steps.`,
+};
+const READ_ONLY =
+  'Refused: this Bot is read-only. It can read files in its workspace and run plain read-only commands (such as ls, cat, rg, git log) there. Say what you would change instead.';
+
+export function permissions({
+  home,
+  env,
+  link,
+  spool,
+  log,
+}: Pick<Platform, 'home' | 'env' | 'link' | 'spool' | 'log'>): Feature & {
+  authorize: Authorize;
+} {
+  const cards = new Cards();
+  const turns = new Map<string, Turn>();
+  /** The latest policy that the server gave for each run, also for those that have not begun. */
+  const granted = new Map<string, Policy>();
+  const folders = { home: realpathSync.native(home.dir), userHome: env.HOME ?? homedir(), disk: realDisk };
+  let ceiling = LOWEST;
+
+  /** The verdict under the policy that is in force when it is given. */
+  async function verdictOn(turn: Turn, action: Action): Promise<Verdict> {
+    const { policy } = turn;
+    const verdict = await judge(action, policy, {
+      ...folders,
+      workspace: realDisk.resolve('', turn.launch.cwd),
     });
+    if (turn.policy !== policy) return verdictOn(turn, action);
+    const tooLarge = verdict.t === 'ask' && Buffer.byteLength(JSON.stringify(action)) > ACTION_MAX_BYTES;
+    return tooLarge ? { t: 'refuse', why: 'too_large', subject: '' } : verdict;
   }
+
+  function carryOut(turn: Turn, action: Action, verdict: Exclude<Verdict, { t: 'ask' }>): Permission {
+    if (verdict.t === 'allow') return { allowed: true };
+    turn.send({ t: 'action.refused', summary: clip(summarizeAction(action), 2000), why: verdict.why });
+    return { allowed: false, reason: REFUSALS[verdict.why] ?? READ_ONLY };
+  }
+
+  /** Puts the server's policy, under the ceiling, in force for a turn, and judges its open cards again. */
+  async function enforce(turn: Turn) {
+    const policy = underCeiling(granted.get(turn.start.runId) ?? turn.start.policy, ceiling);
+    if (JSON.stringify(policy) === JSON.stringify(turn.policy)) return;
+    turn.policy = policy;
+    for (const { action, settle } of cards.of(turn)) {
+      const verdict = await verdictOn(turn, action);
+      if (verdict.t !== 'ask') settle(carryOut(turn, action, verdict), 'superseded');
+    }
+  }
+
+  const requireLent = (turn: Turn) => requireAllowedFolder(home, turn.launch.cwd, ceiling);
+  const failure = (error: unknown) => new TurnFailure('workspace_error', messageOf(error));
+
+  async function onCeiling() {
+    ceiling = await readCeiling(home).catch((error) => {
+      log.error(messageOf(error));
+      return LOWEST;
+    });
+    link.send({ t: 'ceiling.update', ceiling });
+    for (const turn of turns.values()) {
+      await enforce(turn);
+      await requireLent(turn).catch((error) => turn.abort(failure(error)));
+    }
+  }
+  const watcher = () => void onCeiling().catch((err) => log.error({ err }, 'Cannot apply the ceiling'));
+  watchFile(home.path(CEILING_FILE), { interval: CEILING_POLL_MS, persistent: false }, watcher);
 
   return {
     commands: {
-      'approval.decision': ({ approvalId, decision, reason }) =>
-        waiting.get(approvalId)?.({ allowed: decision === 'allow', reason }),
+      welcome: onCeiling,
+      'approval.decision': (decision) => cards.decide(decision),
+      async 'run.tier'({ runId, policy }) {
+        granted.set(runId, policy);
+        const accepted = spool.runIds();
+        for (const id of granted.keys()) if (!accepted.includes(id)) granted.delete(id);
+        const turn = turns.get(runId);
+        if (turn) await enforce(turn);
+      },
     },
+    async prepareTurn(turn) {
+      try {
+        ceiling = await readCeiling(home);
+        await requireLent(turn);
+      } catch (error) {
+        throw failure(error);
+      }
+      turns.set(turn.start.runId, turn);
+      await enforce(turn);
+    },
+    finishTurn({ start }) {
+      turns.delete(start.runId);
+      granted.delete(start.runId);
+    },
+    close: () => unwatchFile(home.path(CEILING_FILE), watcher),
     async authorize(turn, action, signal = turn.signal) {
-      if (turn.policy.tier === 'full') return { allowed: true };
-      if (turn.policy.tier === 'read-only') return { allowed: false, reason: 'This Bot is read-only' };
-      return ask(turn, action, 'tier', AbortSignal.any([turn.signal, signal]));
+      const verdict = await verdictOn(turn, action);
+      if (verdict.t !== 'ask') return carryOut(turn, action, verdict);
+      return cards.ask(turn, action, verdict, AbortSignal.any([turn.signal, signal]));
     },
   };
 }

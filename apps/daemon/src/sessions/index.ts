@@ -22,7 +22,7 @@ const resultOf = (error: unknown): RunResult => ({
 
 /** Runs turns: one at a time for each seat, each ending with exactly one `run.done`. */
 export function sessions(
-  parts: SessionParts & Pick<Platform, 'spool'>,
+  parts: SessionParts & Pick<Platform, 'spool' | 'secrets'>,
   profiles: Map<string, AgentProfile>,
   features: Feature[],
 ): Feature {
@@ -62,6 +62,7 @@ export function sessions(
         parts.log.error({ err }, 'Cannot finish a turn properly');
       }
     }
+    turn.transcript.endText();
     turn.send({ t: 'run.done', ...result });
     turns.delete(turn.start.runId);
     seat.idle = setTimeout(() => seat.session?.close(), ADAPTER_IDLE_MS).unref();
@@ -72,7 +73,7 @@ export function sessions(
       'run.start'(start) {
         const spool = parts.spool.accept(start.runId);
         if (!spool) return;
-        const turn = new Turn(start, spool);
+        const turn = new Turn(start, spool, parts.secrets);
         const seat = seats.get(turn.seat) ?? { queue: Promise.resolve() };
         seats.set(turn.seat, seat);
         turns.set(start.runId, turn);

@@ -9,6 +9,7 @@ import {
   type TextStep,
   type ToolCall,
 } from '@gonggong/protocol';
+import { Secrets } from '../link/secrets.ts';
 
 /** What arrives within this time of the last send is merged. The first piece is never held. */
 const COALESCE_MS = 15;
@@ -28,7 +29,14 @@ export class Transcript {
   /** Whether there is text after the last tool call. */
   hasReply = false;
 
-  constructor(private readonly emit: (event: RunEvent) => void) {}
+  private readonly masking;
+
+  constructor(
+    private readonly emit: (event: RunEvent) => void,
+    secrets = new Secrets(),
+  ) {
+    this.masking = secrets.stream();
+  }
 
   get usedTools() {
     return this.toolSteps.size > 0;
@@ -38,16 +46,26 @@ export class Transcript {
     const continues = this.open?.kind === kind && this.open.messageId === messageId;
     const joined = (continues ? this.halfPair : '') + chunk;
     this.halfPair = /[\uD800-\uDBFF]$/.test(joined.slice(-1)) ? joined.slice(-1) : '';
-    let rest = joined.slice(0, joined.length - this.halfPair.length);
-    if (!this.open || !continues) this.open = { kind, step: -1, length: 0, messageId };
+    if (!continues) this.endText();
+    this.open ??= { kind, step: -1, length: 0, messageId };
+    if (kind === 'text' && chunk.trim()) this.hasReply = true;
+    this.write(this.masking.push(joined.slice(0, joined.length - this.halfPair.length)));
+  }
+
+  /** Ends the open text, with what was held back because it could have begun a secret. */
+  endText() {
+    this.write(this.masking.end());
+    this.open = undefined;
+  }
+
+  private write(ready: string) {
     const { open } = this;
-    while (rest) {
+    for (let rest = ready; open && rest; ) {
       const room = Math.min(PIECE_MAX_CHARS, STEP_MAX_CHARS - open.length, RUN_OUTPUT_MAX_CHARS - this.chars);
       const text = clip(rest, Math.max(0, room));
       if (!text) return this.reportCut();
       if (open.step < 0) open.step = this.steps++;
-      this.add({ kind, step: open.step, offset: open.length, text }, text.length);
-      if (kind === 'text' && text.trim()) this.hasReply = true;
+      this.add({ kind: open.kind, step: open.step, offset: open.length, text }, text.length);
       open.length += text.length;
       rest = rest.slice(text.length);
     }
@@ -57,9 +75,9 @@ export class Transcript {
   tool(id: string, tool: ToolCall) {
     let step = this.toolSteps.get(id);
     if (step === undefined) {
+      this.endText();
       step = this.steps++;
       this.toolSteps.set(id, step);
-      this.open = undefined;
       this.hasReply = false;
     }
     const size = JSON.stringify(tool).length;
@@ -71,8 +89,8 @@ export class Transcript {
 
   /** Returns a way to change the notice's detail, for progress. */
   notice(code: NoticeCode, detail?: string) {
+    this.endText();
     const step = this.steps++;
-    this.open = undefined;
     const show = (text?: string) =>
       this.add({ kind: 'notice', step, code, detail: text && clip(text, 2000) }, 0);
     show(detail);

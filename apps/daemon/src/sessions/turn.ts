@@ -1,5 +1,6 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import type { EndReason, Policy, RunStart } from '@gonggong/protocol';
+import { Secrets } from '../link/secrets.ts';
 import type { Outgoing, RunSpool } from '../link/spool.ts';
 import { Transcript } from './transcript.ts';
 
@@ -40,21 +41,37 @@ export class Turn {
   readonly launch: Launch = { cwd: '', mcpServers: [] };
   /** Goes into the prompt after the message: images, and what the daemon has to say. */
   readonly extraPrompt: acp.ContentBlock[] = [];
-  /** Can change while the turn runs. */
-  policy: Policy;
   /** Approvals and questions that wait for a person. While there are any, silence is no fault. */
   openCards = 0;
   /** Awaited before an allowed action that could write goes ahead. */
   beforeWrite: () => Promise<void> = async () => {};
+  private current: Policy;
+  private readonly policyListeners: ((policy: Policy, before: Policy) => void)[] = [];
   private readonly controller = new AbortController();
 
   constructor(
     readonly start: RunStart,
     readonly spool: RunSpool,
+    secrets = new Secrets(),
   ) {
     this.seat = `${start.group.id}.${start.bot.id}`;
-    this.policy = start.policy;
-    this.transcript = new Transcript((event) => spool.send({ t: 'run.event', event }));
+    this.current = start.policy;
+    this.transcript = new Transcript((event) => spool.send({ t: 'run.event', event }), secrets);
+  }
+
+  /** Can change while the turn runs. */
+  get policy() {
+    return this.current;
+  }
+
+  set policy(policy: Policy) {
+    const before = this.current;
+    this.current = policy;
+    for (const listener of this.policyListeners) listener(policy, before);
+  }
+
+  onPolicy(listener: (policy: Policy, before: Policy) => void) {
+    this.policyListeners.push(listener);
   }
 
   /** Aborted, with a `TurnFailure`, when the turn is stopped or is over. */

@@ -8,6 +8,7 @@ import { changes } from './changes/index.ts';
 import { chat } from './chat/index.ts';
 import { groups } from './groups/index.ts';
 import { handOffs } from './hand-offs/index.ts';
+import { lending } from './lending/index.ts';
 import { machines } from './machines/index.ts';
 import { messages } from './messages/index.ts';
 import { notifications } from './notifications/index.ts';
@@ -35,6 +36,7 @@ export function createFeatures(platform: Platform): Feature[] {
     messages(platform),
     reading(platform),
     presence(platform),
+    lending(platform),
     runs(platform),
     approvals(platform),
     workspaces(platform),

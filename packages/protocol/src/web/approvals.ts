@@ -1,7 +1,10 @@
 import { z } from 'zod';
-import { Action, PolicyReason } from '../action.ts';
+import { Action, PolicyReason, Rule } from '../action.ts';
 import { Count, Id, Time } from '../common.ts';
-import { type Endpoints, groupEvent } from './endpoint.ts';
+import { type Endpoints, groupEvent, list, Nothing } from './endpoint.ts';
+
+export const ApprovalScope = z.enum(['once', 'run', 'always']);
+export type ApprovalScope = z.infer<typeof ApprovalScope>;
 
 export const Approval = z.object({
   id: Id,
@@ -9,15 +12,30 @@ export const Approval = z.object({
   groupId: Id,
   rev: Count,
   action: Action,
+  /** `action` is cut short or lacks its diffs, and the whole has a route of its own. */
+  abridged: z.boolean(),
   why: PolicyReason,
-  /** `void`: the run ended first. */
-  status: z.enum(['pending', 'allowed', 'denied', 'expired', 'void']),
+  subject: z.string(),
+  /** What a scope beyond `once` saves. Without any, `once` is the only scope. */
+  rules: z.array(Rule),
+  /** `void`: the agent stopped waiting. `superseded`: a new tier or rule decided it. */
+  status: z.enum(['pending', 'allowed', 'denied', 'expired', 'void', 'superseded']),
+  scope: ApprovalScope.nullable(),
   decidedBy: Id.nullable(),
   reason: z.string().nullable(),
   createdAt: Time,
   expiresAt: Time,
 });
 export type Approval = z.infer<typeof Approval>;
+
+export const SavedRule = Rule.extend({
+  id: Id,
+  botId: Id,
+  groupId: Id,
+  groupName: z.string(),
+  createdAt: Time,
+});
+export type SavedRule = z.infer<typeof SavedRule>;
 
 export const approvalEvents = [groupEvent('approval.updated', { approval: Approval })] as const;
 
@@ -28,8 +46,27 @@ export const approvalEndpoints = {
     input: z.object({
       approvalId: Id,
       decision: z.enum(['allow', 'deny']),
+      scope: ApprovalScope.default('once'),
       reason: z.string().trim().max(2000).optional(),
     }),
     output: Approval,
+  },
+  'GET /api/approvals/:approvalId/action': {
+    summary: 'The whole action. The diff of a private or outside file is only for those who may decide',
+    access: 'user',
+    input: z.object({ approvalId: Id }),
+    output: Action,
+  },
+  'GET /api/rules': {
+    summary: 'The rules saved for my Bots, newest first',
+    access: 'user',
+    input: Nothing,
+    output: list(SavedRule),
+  },
+  'DELETE /api/rules/:ruleId': {
+    summary: 'Delete a rule of one of my Bots; running turns lose it at once',
+    access: 'user',
+    input: z.object({ ruleId: Id }),
+    output: Nothing,
   },
 } satisfies Endpoints;

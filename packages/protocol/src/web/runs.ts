@@ -17,8 +17,8 @@ export const Run = z.object({
   threadId: Id.nullable(),
   status: RunStatus,
   /** What a waiting run waits for, and its place in the Bot's line, from 1. */
-  wait: z.object({ reason: WaitReason, place: Count }).nullable(),
-  end: z.object({ reason: EndReason, detail: z.string().optional() }).nullable(),
+  wait: z.object({ reason: WaitReason, place: Count, until: Time.optional() }).nullable(),
+  end: z.object({ reason: EndReason, detail: z.string().optional(), retryAt: Time.optional() }).nullable(),
   stoppedBy: Id.nullable(),
   plan: Plan,
   usage: Usage.nullable(),

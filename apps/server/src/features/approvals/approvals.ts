@@ -1,14 +1,16 @@
-import { type Approval, type FromDaemon, Problem, type ToDaemon } from '@gonggong/protocol';
+import { type Approval, type FromDaemon, Problem, summarizeAction, type ToDaemon } from '@gonggong/protocol';
 import { type Db, fromJson } from '../../platform/db/database.ts';
 import { clearDeadline, setDeadline } from '../../platform/deadlines.ts';
 import type { RunRef } from '../../platform/feature.ts';
 import type { Tx } from '../../platform/store.ts';
+import { audit } from '../audit/audit.ts';
 import { revise } from '../groups/revisions.ts';
 import { tellMachine } from '../machines/link.ts';
 import { recountCards } from '../runs/lifecycle.ts';
 import { getRun } from '../runs/runs.ts';
 import { MINUTE_MS, settingsFor } from '../settings/settings.ts';
-import type { ApprovalRow } from './tables.ts';
+import { abridge } from './abridge.ts';
+import type { ApprovalRow, Card } from './tables.ts';
 
 declare module '../../platform/store.ts' {
   interface Hooks {
@@ -20,7 +22,7 @@ declare module '../../platform/store.ts' {
 export const APPROVAL_DEADLINE = 'approval';
 
 export const selectApprovals = (db: Db) => db.selectFrom('approvals').selectAll();
-export const toApproval = (row: ApprovalRow): Approval => ({ ...row, action: fromJson(row.action) });
+export const toApproval = ({ card, ...row }: ApprovalRow): Approval => ({ ...row, ...fromJson<Card>(card) });
 
 export const approvalEvent = (row: ApprovalRow) => ({
   t: 'approval.updated' as const,
@@ -38,6 +40,8 @@ export async function getApproval(db: Db, id: string): Promise<ApprovalRow> {
   return row;
 }
 
+export const isPending = ({ status }: Pick<Approval, 'status'>) => status === 'pending';
+
 export const decisionOf = ({ id, runId, status, reason }: ApprovalRow): ToDaemon<'approval.decision'> => ({
   t: 'approval.decision',
   runId,
@@ -49,9 +53,18 @@ export const decisionOf = ({ id, runId, status, reason }: ApprovalRow): ToDaemon
 export async function openApproval(
   tx: Tx,
   run: RunRef,
-  { approvalId, action, why }: FromDaemon<'approval.request'>,
+  { approvalId, action, why, subject, rules }: FromDaemon<'approval.request'>,
 ) {
   const { groupId } = run;
+  // The id is the daemon's choice. Failing on one that is taken would block the run's later messages.
+  if (await selectApprovals(tx.db).where('id', '=', approvalId).executeTakeFirst()) return;
+  const short = abridge(action, why);
+  const card: Card = { action: short ?? action, abridged: !!short, why, subject, rules };
+  if (short)
+    await tx.db
+      .insertInto('approvalActions')
+      .values({ approvalId, action: JSON.stringify(action) })
+      .execute();
   const expiresAt = Math.round(tx.now + (await settingsFor(tx.db, groupId)).approvalMinutes * MINUTE_MS);
   const { approval } = await revise(tx, groupId, async (rev) => {
     const row: ApprovalRow = {
@@ -59,9 +72,9 @@ export async function openApproval(
       runId: run.id,
       groupId,
       rev,
-      action: JSON.stringify(action),
-      why,
+      card: JSON.stringify(card),
       status: 'pending',
+      scope: null,
       decidedBy: null,
       reason: null,
       createdAt: tx.now,
@@ -80,7 +93,7 @@ export async function openApproval(
 export async function settleApproval(
   tx: Tx,
   pending: ApprovalRow,
-  outcome: Pick<ApprovalRow, 'status'> & Partial<Pick<ApprovalRow, 'decidedBy' | 'reason'>>,
+  outcome: Pick<ApprovalRow, 'status'> & Partial<Pick<ApprovalRow, 'decidedBy' | 'reason' | 'scope'>>,
 ): Promise<Approval> {
   const { approval } = await revise(tx, pending.groupId, async (rev) => {
     await tx.db
@@ -91,7 +104,18 @@ export async function settleApproval(
     return approvalEvent({ ...pending, ...outcome, rev });
   });
   await clearDeadline(tx, APPROVAL_DEADLINE, pending.id);
-  tellMachine(tx, (await getRun(tx.db, pending.runId)).machineId, decisionOf({ ...pending, ...outcome }));
+  const { machineId, botId, requesterId } = await getRun(tx.db, pending.runId);
+  tellMachine(tx, machineId, decisionOf({ ...pending, ...outcome }));
+  const { status, decidedBy, groupId, runId, action, why, scope, reason } = approval;
+  await audit(tx, {
+    action: `approval.${status}`,
+    actorId: decidedBy,
+    groupId,
+    botId,
+    runId,
+    summary: summarizeAction(action),
+    detail: { approvalId: pending.id, kind: action.kind, why, scope, reason, requesterId },
+  });
   await recountCards(tx, pending.runId);
   await tx.emit('approval.settled', approval);
   return approval;

@@ -1,11 +1,11 @@
 import {
-  type Action,
   type Approval,
   type Bot,
   type Message,
   mayApprove,
   type QuestionCard,
   type Run,
+  summarizeAction,
 } from '@gonggong/protocol';
 import type { Db } from '../../platform/db/database.ts';
 import type { Tx } from '../../platform/store.ts';
@@ -93,18 +93,10 @@ export async function onRunEnded(tx: Tx, run: Run) {
     );
 }
 
-function summaryOf(action: Action): string {
-  if ('command' in action) return action.command;
-  if ('paths' in action) return action.paths.join(', ');
-  if ('url' in action) return action.url;
-  if ('tool' in action) return `${action.server}: ${action.tool}`;
-  return 'title' in action ? action.title : `localhost:${action.port}`;
-}
-
 export async function onApprovalOpened(tx: Tx, { id, runId, action }: Approval) {
   const run = await getRun(tx.db, runId);
   const { ownerId, delegateIds } = await getBot(tx.db, run.botId);
-  const news = await aboutRun(tx.db, run, { kind: 'approval', subjectId: id, text: summaryOf(action) });
+  const news = await aboutRun(tx.db, run, { kind: 'approval', subjectId: id, text: summarizeAction(action) });
   await notify(tx, [ownerId, ...delegateIds], news);
 }
 

@@ -23,7 +23,9 @@ export interface Admission {
   run: StoredRun;
   bot: Bot;
   hold?: WaitReason;
-  refuse?: { reason: EndReason; detail?: string };
+  /** When the hold lifts, if that is known. */
+  until?: number;
+  refuse?: { reason: EndReason; detail?: string; retryAt?: number };
 }
 
 declare module '../../platform/store.ts' {
@@ -66,7 +68,8 @@ export async function dispatch(tx: Tx, botId: string, arriving?: StoredRun) {
   for (const run of arriving ? [...waiting, arriving] : waiting) {
     const admission = await admit(tx, run, bot, active);
     if (admission.refuse) refused.push(admission);
-    else if (admission.hold) await advance(tx, run, { t: 'hold', reason: admission.hold, place: ++place });
+    else if (admission.hold)
+      await advance(tx, run, { t: 'hold', reason: admission.hold, place: ++place, until: admission.until });
     else active.push(await advance(tx, run, { t: 'start' }));
   }
   // Ending a run calls other features, which may dispatch again; so it comes last, on fresh state.

@@ -80,6 +80,7 @@ export const policyOf = (bot: Bot, seat: Pick<Seat, 'tier'>): Policy => ({
   tier: tierOf(bot, seat),
   commandApproval: bot.commandApproval,
   allowlist: bot.allowlist,
+  rules: [],
 });
 
 export async function buildStart(tx: Tx, run: StoredRun): Promise<RunStart> {

@@ -13,7 +13,7 @@ import {
 export type RunState = Pick<Run, 'status' | 'wait' | 'end' | 'stoppedBy'>;
 
 export type RunInput =
-  | { t: 'hold'; reason: WaitReason; place: number }
+  | { t: 'hold'; reason: WaitReason; place: number; until?: number }
   | { t: 'start' }
   | { t: 'cards'; approvals: number; questions: number }
   | { t: 'machine'; online: boolean }
@@ -21,7 +21,7 @@ export type RunInput =
   /** The daemon reports the end of the turn. */
   | { t: 'done'; reason: EndReason; detail?: string }
   /** The server ends the run, whatever the daemon is doing. */
-  | { t: 'abort'; reason: EndReason; detail?: string }
+  | { t: 'abort'; reason: EndReason; detail?: string; retryAt?: number }
   | { t: 'deadline' };
 
 export type Wait = 'offline' | 'away' | 'stop';
@@ -37,12 +37,16 @@ export const NEW_RUN: RunState = { status: 'queued', wait: null, end: null, stop
 
 type Step = [RunState, RunEffect[]];
 
-function end(state: RunState, reason: EndReason, detail?: string, ...effects: RunEffect[]): Step {
+function end(
+  state: RunState,
+  { reason, detail, retryAt }: NonNullable<Run['end']>,
+  ...effects: RunEffect[]
+): Step {
   const ended = {
     ...state,
     status: END_STATUS[reason],
     wait: null,
-    end: detail ? { reason, detail } : { reason },
+    end: { reason, ...(detail && { detail }), ...(retryAt && { retryAt }) },
   };
   return [ended, [...effects, { t: 'clear-deadline' }, { t: 'ended' }]];
 }
@@ -51,13 +55,14 @@ function whileWaiting(state: RunState, input: RunInput): Step {
   const wasOffline = state.status === 'offline_wait';
   switch (input.t) {
     case 'hold': {
-      const { reason, place } = input;
-      if (state.wait?.reason === reason && state.wait.place === place) return [state, []];
+      const { reason, place, until } = input;
+      if (state.wait?.reason === reason && state.wait.place === place && state.wait.until === until)
+        return [state, []];
       const offline = reason === 'machine_offline';
       const held: RunState = {
         ...state,
         status: offline ? 'offline_wait' : 'queued',
-        wait: { reason, place },
+        wait: { reason, place, ...(until && { until }) },
       };
       if (offline === wasOffline) return [held, []];
       return [held, [offline ? { t: 'set-deadline', wait: 'offline' } : { t: 'clear-deadline' }]];
@@ -67,11 +72,11 @@ function whileWaiting(state: RunState, input: RunInput): Step {
       return [running, wasOffline ? [{ t: 'clear-deadline' }, { t: 'send-start' }] : [{ t: 'send-start' }]];
     }
     case 'stop':
-      return end({ ...state, stoppedBy: input.by }, 'stopped');
+      return end({ ...state, stoppedBy: input.by }, { reason: 'stopped' });
     case 'abort':
-      return end(state, input.reason, input.detail);
+      return end(state, input);
     case 'deadline':
-      return wasOffline ? end(state, 'machine_offline') : [state, []];
+      return wasOffline ? end(state, { reason: 'machine_offline' }) : [state, []];
     default:
       return [state, []];
   }
@@ -89,16 +94,16 @@ function whileActive(state: RunState, input: RunInput): Step {
     case 'stop': {
       if (state.stoppedBy) return [state, []];
       const stopping = { ...state, stoppedBy: input.by };
-      if (!input.machineOnline) return end(stopping, 'stopped', undefined, { t: 'send-cancel' });
+      if (!input.machineOnline) return end(stopping, { reason: 'stopped' }, { t: 'send-cancel' });
       return [stopping, [{ t: 'send-cancel' }, { t: 'set-deadline', wait: 'stop' }]];
     }
     case 'done':
-      return end(state, input.reason, input.detail);
+      return end(state, input);
     case 'abort':
-      return end(state, input.reason, input.detail, { t: 'send-cancel' });
+      return end(state, input, { t: 'send-cancel' });
     case 'deadline':
       // A machine that was only away may still finish; its result is attached when it arrives.
-      return end(state, state.stoppedBy ? 'stopped' : 'machine_away');
+      return end(state, { reason: state.stoppedBy ? 'stopped' : 'machine_away' });
     default:
       return [state, []];
   }

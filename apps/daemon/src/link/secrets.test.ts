@@ -1,0 +1,33 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Secrets } from './secrets.ts';
+
+const KEY = 'sk-test-4fT9"qLm2\\Zx81';
+const secrets = new Secrets();
+secrets.add(KEY);
+secrets.addFromEnvironment({ MY_API_KEY: 'k3y-from-env', LOCAL_API_KEY: 'completed', PATH: '/usr/bin:/bin' });
+
+test('a message keeps its shape and loses its secrets; a plain word is none', () => {
+  const json = JSON.stringify({ status: 'completed', texts: [`a ${KEY}`, 'k3y-from-env /usr/bin:/bin'] });
+  expect(JSON.parse(secrets.maskJson(json))).toEqual({
+    status: 'completed',
+    texts: [`a ${'*'.repeat(KEY.length)}`, '************ /usr/bin:/bin'],
+  });
+});
+
+test('however text is cut into chunks, at most three characters of a secret get out, and nothing else is lost', () => {
+  const text = `sk-te and ${KEY}${KEY}, sk-${KEY} then sk-test`;
+  const cuts = fc.uniqueArray(fc.nat(text.length), { maxLength: 60, size: 'max' });
+  const property = fc.property(cuts, (places) => {
+    const stream = secrets.stream();
+    const ends = [...places.sort((a, b) => a - b), text.length];
+    const sent = ends.map((end, n) => stream.push(text.slice(ends[n - 1] ?? 0, end))).join('') + stream.end();
+    const masked = `(?:s|\\*)(?:k|\\*)(?:-|\\*)\\*{${KEY.length - 3}}`;
+    expect(sent).toMatch(new RegExp(`^sk-te and ${masked}${masked}, sk-${masked} then sk-test$`));
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test('ordinary text is not held back', () => {
+  expect(secrets.stream().push('Run the tests')).toBe('Run the tests');
+});

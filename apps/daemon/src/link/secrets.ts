@@ -1,0 +1,65 @@
+/** Anything shorter, or a plain word such as the `not-needed` that local models take, is no secret. */
+const SECRET_MIN_CHARS = 8;
+const PLAIN_WORDS = /^[a-z_.-]{1,19}$/;
+/** Streamed text waits only when this much of a secret has come, so that ordinary text never does. */
+const HOLD_MIN_CHARS = 4;
+const SECRET_VARIABLE = /(?:API_?KEY|TOKEN|SECRET|SECRET_(?:ACCESS_)?KEY|PASSWORD)$/i;
+
+/** The secrets that the daemon knows. Masking keeps a text's length, and so the offsets into it. */
+export class Secrets {
+  private known: string[] = [];
+
+  add(secret: string | undefined) {
+    const value = secret?.trim() ?? '';
+    if (value.length < SECRET_MIN_CHARS || PLAIN_WORDS.test(value) || this.known.includes(value)) return;
+    this.known = [...this.known, value].sort((a, b) => b.length - a.length);
+  }
+
+  addFromEnvironment(env: NodeJS.ProcessEnv) {
+    for (const [name, value] of Object.entries(env)) if (SECRET_VARIABLE.test(name)) this.add(value);
+  }
+
+  mask(text: string): string {
+    return this.known.reduce((masked, secret) => masked.replaceAll(secret, '*'.repeat(secret.length)), text);
+  }
+
+  maskJson(json: string): string {
+    if (!this.known.some((secret) => json.includes(JSON.stringify(secret).slice(1, -1)))) return json;
+    return JSON.stringify(JSON.parse(json), (_key, value) =>
+      typeof value === 'string' ? this.mask(value) : value,
+    );
+  }
+
+  /** For text that comes in chunks. `push` gives what may go out now, and `end` what was held back. */
+  stream() {
+    /** The end of what went out, which can be the first few characters of a secret. */
+    let sent = '';
+    let held = '';
+    return {
+      push: (chunk: string) => {
+        const text = this.mask(sent + held + chunk);
+        const cut = Math.max(sent.length, this.startOfUnfinished(text));
+        const ready = text.slice(sent.length, cut);
+        [sent, held] = [text.slice(Math.max(0, cut - HOLD_MIN_CHARS + 1), cut), text.slice(cut)];
+        return ready;
+      },
+      end: () => {
+        const rest = held;
+        [sent, held] = ['', ''];
+        return rest;
+      },
+    };
+  }
+
+  /** Where the end of the text could be the start of a secret; its length if nowhere. */
+  private startOfUnfinished(text: string): number {
+    let start = text.length;
+    for (const secret of this.known) {
+      const opening = secret.slice(0, HOLD_MIN_CHARS);
+      let at = text.indexOf(opening, text.length - secret.length + 1);
+      while (at >= 0 && !secret.startsWith(text.slice(at))) at = text.indexOf(opening, at + 1);
+      if (at >= 0) start = Math.min(start, at);
+    }
+    return start;
+  }
+}

@@ -1,0 +1,59 @@
+import { randomUUID } from 'node:crypto';
+import { type Action, clip, type ToDaemon } from '@gonggong/protocol';
+import type { Turn } from '../sessions/turn.ts';
+import type { Verdict } from './policy.ts';
+
+export interface Permission {
+  allowed: boolean;
+  /** For the agent: why not. */
+  reason?: string;
+}
+
+interface Card {
+  turn: Turn;
+  action: Action;
+  /** With a status, the server has yet to hear that the card is over. */
+  settle(permission: Permission, status?: 'void' | 'superseded'): void;
+}
+
+const STOPPED: Permission = { allowed: false, reason: 'The request was withdrawn.' };
+
+/** The approval cards that agents are waiting on. Each is settled once. */
+export class Cards {
+  private readonly open = new Map<string, Card>();
+
+  ask(
+    turn: Turn,
+    action: Action,
+    { why, subject, rules }: Extract<Verdict, { t: 'ask' }>,
+    signal: AbortSignal,
+  ) {
+    if (signal.aborted) return Promise.resolve(STOPPED);
+    return new Promise<Permission>((resolve) => {
+      const approvalId = randomUUID();
+      const withdraw = () => settle(STOPPED, 'void');
+      const settle: Card['settle'] = (permission, status) => {
+        if (!this.open.delete(approvalId)) return;
+        signal.removeEventListener('abort', withdraw);
+        turn.openCards--;
+        if (status) turn.send({ t: 'approval.withdrawn', approvalId, status });
+        resolve(permission);
+      };
+      this.open.set(approvalId, { turn, action, settle });
+      signal.addEventListener('abort', withdraw);
+      turn.openCards++;
+      turn.send({ t: 'approval.request', approvalId, action, why, subject: clip(subject, 500), rules });
+    });
+  }
+
+  decide({ approvalId, decision, reason }: ToDaemon<'approval.decision'>) {
+    const denial = `The request was denied${reason ? `: ${reason}` : '.'}`;
+    this.open
+      .get(approvalId)
+      ?.settle(decision === 'allow' ? { allowed: true } : { allowed: false, reason: denial });
+  }
+
+  of(turn: Turn): Card[] {
+    return [...this.open.values()].filter((card) => card.turn === turn);
+  }
+}

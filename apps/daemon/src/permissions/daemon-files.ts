@@ -1,0 +1,68 @@
+import { forEachChild, parse, type SyntaxNode } from 'unbash';
+import { expandGlob } from './globs.ts';
+import { isDaemonFile, type Place } from './paths.ts';
+import { ANY, ONE } from './shell.ts';
+
+const PATH_MAX_CHARS = 4096;
+const FOLDERS_MAX = 16;
+
+/**
+ * The first of the daemon's own files that a command line names, in any syntax. This also holds for lines
+ * that no other check sees, so it goes by what exists: `../../lib` in a line of source code is no such file.
+ */
+export function namedDaemonFile(place: Place, line: string, start: string): string | undefined {
+  const { disk } = place;
+  const cwds = [start];
+  const seen = new Set<string>();
+  let found: string | undefined;
+
+  const spelledOut = (text: string) =>
+    text
+      .replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/|$)/, () => place.userHome)
+      .replace(/^\$(?:GONGGONG_HOME|\{GONGGONG_HOME\})/, () => place.home)
+      .replace(/^\$(?:PWD|\{PWD\}|\(pwd\))/, '.');
+
+  function check(cwd: string, text: string, foldersToo: boolean) {
+    const key = `${foldersToo} ${cwd} ${text}`;
+    if (found || text.length > PATH_MAX_CHARS || seen.has(key)) return;
+    seen.add(key);
+    const path = spelledOut(text);
+    const pattern = path.replace(/\*+/g, ANY).replaceAll('?', ONE);
+    for (const match of pattern === path || !foldersToo ? [path] : (expandGlob(disk, cwd, pattern) ?? [])) {
+      const real = disk.resolve(cwd, match);
+      const kind = isDaemonFile(place, real) && disk.kind(real);
+      if (kind === 'file' || (kind && foldersToo)) found ??= real;
+    }
+  }
+
+  /** Paths inside a longer text: an option's value, a script, a here-document. */
+  function checkInside(text: string) {
+    for (const piece of text.split(/[\s'"`=,;:<>|&()@]+/)) {
+      if (piece.includes('/')) for (const cwd of cwds) check(cwd, piece, false);
+    }
+  }
+
+  function visit(node: SyntaxNode) {
+    if (node.type === 'HereDocBody') checkInside(node.text);
+    if (node.type === 'Word') {
+      check(cwds[0] ?? start, node.value, true);
+      checkInside(node.value);
+    }
+    const [first, second] = node.type === 'Command' ? node.args : [];
+    const name = node.type === 'Command' ? node.name?.value : undefined;
+    // Programs that the daemon installed lie in its folder, and running one is not reading it.
+    forEachChild(node, (child) => {
+      if (node.type !== 'Command' || child !== node.name || child.parts) visit(child);
+    });
+    if (name === 'cd' && first?.type === 'Word') {
+      cwds.unshift(disk.resolve(cwds[0] ?? start, spelledOut(first.value).slice(0, PATH_MAX_CHARS)));
+      cwds.splice(FOLDERS_MAX);
+    }
+    if (/sh$/.test(name ?? '') && /^-l?c$/.test(first?.text ?? '') && second?.type === 'Word') {
+      visit(parse(second.value));
+    }
+  }
+
+  visit(parse(line));
+  return found;
+}

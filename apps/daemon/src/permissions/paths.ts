@@ -1,0 +1,182 @@
+import { basename, join, relative, resolve, sep } from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
+import type { PolicyReason, Rule } from '@gonggong/protocol';
+import { type Disk, isWithin } from './disk.ts';
+import { mayInclude, surelyExcludes } from './globs.ts';
+import { DEPENDENCY_FOLDERS, isPrivatePath } from './private-files.ts';
+
+/** Where an action happens. The folders are real paths. */
+export interface Place {
+  workspace: string;
+  /** The daemon's folder. */
+  home: string;
+  /** What `~` stands for. */
+  userHome: string;
+  disk: Disk;
+}
+
+/** One thing that keeps an action from running unasked, and the rule that would let it. */
+export interface Finding {
+  why: PolicyReason;
+  subject: string;
+  rule?: Rule;
+}
+
+/** What a recursive search takes in. */
+export interface Search {
+  skipsHidden?: boolean;
+  skipsIgnored?: boolean;
+  followsLinks?: boolean;
+  /** Globs that limit it, and that bring back hidden and ignored files. */
+  only?: string[];
+  exceptFiles?: string[];
+  exceptFolders?: string[];
+}
+
+/** How much of a path is read: its names, one file's content, or that of all the files below. */
+export type Reach = 'names' | 'file' | Search;
+
+const SEARCH_MAX_ENTRIES = 500_000;
+
+/** What git, an agent, an editor or a package manager runs with nobody asking it to. */
+const RUNS_CODE = new RegExp(
+  `(?:^|/)(?:${[
+    String.raw`\.(?:git|githooks|husky|claude|codex|gemini|cursor|opencode|vscode|idea|devcontainer)[. ]*(?:/|$)`,
+    String.raw`(?:\.mcp\.json|opencode\.jsonc?|\.envrc|\.gitmodules|\.pre-commit-config\.yaml|\.?lefthook[\w.-]*)$`,
+    String.raw`(?:\.npmrc|\.yarnrc(?:\.yml)?|\.pnpmfile\.cjs|\.cargo/config(?:\.toml)?|\.?mise\.toml)$`,
+  ].join('|')})`,
+  'i',
+);
+const GIT_CREDENTIALS = /https?:\/\/[^/\s]+@|extraheader/i;
+
+export const fromRoot = ({ workspace }: Place, path: string) =>
+  relative(workspace, path).replaceAll(sep, '/');
+
+/** Workspaces lie inside the daemon's folder and are not its own files. */
+export const isDaemonFile = ({ home, workspace }: Place, real: string) =>
+  isWithin(home, real) &&
+  !isWithin(join(home, 'workspaces'), real) &&
+  !(isWithin(home, workspace) && isWithin(workspace, real));
+
+function beyondWorkspace(place: Place, real: string, kind: 'read' | 'edit'): Finding | undefined {
+  if (isDaemonFile(place, real)) return { why: 'daemon_files', subject: real };
+  if (isWithin(place.workspace, real)) return undefined;
+  return { why: 'outside_workspace', subject: real, rule: { kind, value: real } };
+}
+
+function isListed(place: Place, file: string) {
+  if (file !== '.git/config') return isPrivatePath(file);
+  return GIT_CREDENTIALS.test(place.disk.text(join(place.workspace, file)));
+}
+
+async function untracked(place: Place, files: string[], kind: 'read' | 'edit'): Promise<Finding[]> {
+  const tracked = await place.disk.git('tracked', place.workspace, files);
+  return files
+    .filter((file) => !tracked.has(file))
+    .map((file) => ({ why: 'private_file', subject: file, rule: { kind, value: file } }));
+}
+
+/** A path under the name that it was given and under its real one, since a list can know either. */
+function namesOf(place: Place, cwd: string, path: string, real: string) {
+  const names = [resolve(cwd, path), real].filter((name) => isWithin(place.workspace, name));
+  return [...new Set(names)].map((name) => fromRoot(place, name));
+}
+
+/** A `!` line in an ignore file makes ripgrep read a file that it would skip, even a hidden one. */
+function isBroughtBack({ disk, workspace }: Place, file: string) {
+  const names = file.split('/');
+  const lists = names.flatMap((_name, depth) =>
+    ['.gitignore', '.ignore', '.rgignore', '.git/info/exclude'].map((list) =>
+      disk.text(join(workspace, ...names.slice(0, depth), list)),
+    ),
+  );
+  const globs = lists.join('\n').match(/(?<=^\uFEFF?!).+/gm) ?? [];
+  return globs.some((glob) => names.some((name) => mayInclude(glob, name)));
+}
+
+/** A search that starts in an ignored folder reads it all the same. */
+async function ignoredBelow(place: Place, root: string, files: string[]) {
+  const start = fromRoot(place, root);
+  const asked = start && files.length > 0 ? [start, ...files] : files;
+  const ignored = await place.disk.git('ignored', place.workspace, asked);
+  return start && ignored.has(start) ? new Set<string>() : ignored;
+}
+
+async function searchFindings(place: Place, root: string, search: Search): Promise<Finding[]> {
+  const { only = [], exceptFiles = [], exceptFolders = [] } = search;
+  if (isWithin(root, place.home)) return [{ why: 'daemon_files', subject: place.home }];
+  const findings: Finding[] = [];
+  const listed: string[] = [];
+  const folders = new Set([root]);
+  const nested: string[] = [];
+  let entries = 0;
+  for (const folder of folders) {
+    const prefix = folder === place.workspace ? '' : `${fromRoot(place, folder)}/`;
+    for (const { name, kind } of place.disk.list(folder)) {
+      if (++entries > SEARCH_MAX_ENTRIES) return [{ why: 'private_file', subject: root }];
+      if (entries % 2000 === 0) await breathe();
+      if (name === '.git' && prefix) nested.push(prefix);
+      if (kind === 'link' && search.followsLinks) {
+        const target = place.disk.resolve(folder, name);
+        const isFolder = place.disk.kind(target) === 'folder';
+        if (isFolder && isWithin(place.workspace, target) && !isWithin(target, place.home))
+          folders.add(target);
+        else findings.push(...(await readFindings(place, folder, name, 'file')));
+      } else if (kind === 'folder' && !exceptFolders.some((glob) => surelyExcludes(glob, name))) {
+        if (name === '.git' && isListed(place, `${prefix}.git/config`)) listed.push('.git/config');
+        const holdsNone = name === '.git' || DEPENDENCY_FOLDERS.includes(name);
+        if (!holdsNone || search.followsLinks) folders.add(join(folder, name));
+      } else if (kind === 'file' && isPrivatePath(prefix + name)) listed.push(prefix + name);
+    }
+  }
+
+  const taken = listed.filter((file) => {
+    const name = basename(file);
+    if (only.length > 0) return only.some((glob) => mayInclude(glob, name));
+    return !exceptFiles.some((glob) => surelyExcludes(glob, name));
+  });
+  const skippable = only.length > 0 ? [] : taken.filter((file) => !isBroughtBack(place, file));
+  const isHidden = (file: string) => /(?:^|[\\/])\.[^.]/.test(relative(root, join(place.workspace, file)));
+  const hidden = new Set(search.skipsHidden ? skippable.filter(isHidden) : []);
+  // A repository inside the workspace has ignore rules of its own.
+  const unsure = skippable.filter((file) => !hidden.has(file) && !nested.some((top) => file.startsWith(top)));
+  const ignored =
+    search.skipsIgnored && !search.followsLinks ? await ignoredBelow(place, root, unsure) : hidden;
+  const reached = taken.filter((file) => !hidden.has(file) && !ignored.has(file));
+  return [...findings, ...(await untracked(place, reached, 'read'))];
+}
+
+export async function readFindings(
+  place: Place,
+  cwd: string,
+  path: string,
+  reach: Reach,
+): Promise<Finding[]> {
+  if (path === '/dev/null') return [];
+  const real = place.disk.resolve(cwd, path);
+  const beyond = beyondWorkspace(place, real, 'read');
+  const kind = place.disk.kind(real);
+  const searches = typeof reach === 'object' && kind === 'folder';
+  if (beyond && searches && isWithin(real, place.home)) return [{ why: 'daemon_files', subject: place.home }];
+  if (beyond) return [beyond];
+  if (searches) return searchFindings(place, real, reach);
+  if (reach === 'names' || kind === 'folder') return [];
+  const listed = namesOf(place, cwd, path, real).filter((file) => isListed(place, file));
+  return untracked(place, listed, 'read');
+}
+
+export async function editFindings(place: Place, cwd: string, path: string): Promise<Finding[]> {
+  if (path === '/dev/null') return [];
+  const real = place.disk.resolve(cwd, path);
+  const beyond = beyondWorkspace(place, real, 'edit');
+  if (beyond) return [beyond];
+  const names = namesOf(place, cwd, path, real);
+  // An edit shows what it replaces, so editing a private file reads it.
+  const listed = place.disk.kind(real) === 'file' ? names.filter((file) => isListed(place, file)) : [];
+  return [
+    ...(await untracked(place, listed, 'edit')),
+    ...names
+      .filter((file) => RUNS_CODE.test(file))
+      .map((subject): Finding => ({ why: 'runs_code', subject })),
+  ];
+}

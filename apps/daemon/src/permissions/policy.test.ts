@@ -1,0 +1,470 @@
+import { execFileSync } from 'node:child_process';
+import {
+  appendFileSync,
+  mkdirSync,
+  mkdtempSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import fc from 'fast-check';
+import { afterAll, describe, expect, test } from 'vitest';
+import { realDisk } from './disk.ts';
+import { judge } from './policy.ts';
+import { READ_COMMANDS } from './read-commands.fixture.ts';
+import { readShell } from './shell.ts';
+
+const userHome = realpathSync(mkdtempSync(join(tmpdir(), 'gonggong-policy-')));
+afterAll(() => rmSync(userHome, { recursive: true, force: true }));
+const home = join(userHome, 'gonggong');
+
+function write(root, files) {
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, name)), { recursive: true });
+    writeFileSync(join(root, name), text);
+  }
+}
+write(userHome, {
+  'notes.txt': 'mine',
+  'gonggong/binding.json': '{}',
+  'gonggong/workspaces/other/a.txt': '',
+});
+
+let serial = 0;
+/** A repository inside the daemon's home, where workspaces really are. */
+function repository(tracked, untracked = {}, links = {}) {
+  const workspace = join(home, 'workspaces', `seat-${++serial}`);
+  write(workspace, tracked);
+  execFileSync('git', ['init', '-q'], { cwd: workspace });
+  execFileSync('git', ['add', '-f', '.'], { cwd: workspace });
+  write(workspace, untracked);
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, join(workspace, name));
+  return { workspace, home, userHome, disk: realDisk };
+}
+
+const SOURCES = {
+  'README.md': '',
+  'package.json': '{}',
+  'src/a.ts': '',
+  'src/lib/b.ts': '',
+  'docs/c.md': '',
+};
+const plain = repository(SOURCES);
+const tricky = repository(
+  { '.env': 'A=1', 'certs/site.pem': '', '.env.example': '', 'node_modules/p/test.key': '' },
+  {
+    out: userHome,
+    'mine.txt': join(userHome, 'notes.txt'),
+    'conf.txt': '.env',
+    gone: '/nowhere/new',
+    deep: 'src/lib',
+    loop: 'loop',
+  },
+);
+
+const DEFAULT = { tier: 'workspace', commandApproval: 'allowlist', allowlist: [], rules: [] };
+async function outcome(action, policy = {}, place = tricky) {
+  const full = typeof action === 'string' ? { kind: 'command', command: action } : action;
+  const verdict = await judge(full, { ...DEFAULT, ...policy }, place);
+  return verdict.t === 'allow' ? 'allow' : `${verdict.t} ${verdict.why}`;
+}
+const read = (path, more = {}) => ({ kind: 'read', paths: [path], ...more });
+const edit = (path) => ({ kind: 'edit', paths: [path], diffs: [] });
+const lines = (text) =>
+  text
+    .trim()
+    .split(/\n\s*/)
+    .map((line) => line.replaceAll('⏎', '\n'));
+
+test.each([
+  ['a plain repository', plain],
+  ['one with untracked secrets', repository({ ...SOURCES, '.gitignore': '.env\n' }, { '.env': '' })],
+])('at least nine in ten of the commands that agents read with run unasked in %s', async (_name, place) => {
+  const asked = [];
+  for (const command of READ_COMMANDS)
+    if ((await outcome(command, {}, place)) !== 'allow') asked.push(command);
+  expect(READ_COMMANDS.length).toBeGreaterThanOrEqual(60);
+  expect(asked.length, asked.join('\n')).toBeLessThanOrEqual(READ_COMMANDS.length / 10);
+});
+
+const CASES = {
+  allow: String.raw`
+    cat test/.env.test .env.example node_modules/p/test.key
+    cat deep/b.ts deep/../a.ts src/*.ts src/**/*.ts
+    cd src && cat ../README.md
+    (cd src/lib && ls ../..) && ls
+    ls -la . certs .env; find . -name '*.pem'
+    rg TODO
+    rg -g '*.ts' TODO
+    rg --hidden -g '!.env' TODO
+    grep -rn TODO src
+    grep -rn --include=*.ts TODO .
+    git log | rg --hidden --no-ignore fix
+    grep -c '$(x);' README.md 2>/dev/null
+    grep "end$" < README.md 2>&1
+    bash -lc 'git status && ls src'
+    # what is here⏎ls \⏎  -la
+    cat loop`,
+  'ask outside_workspace': `
+    cat /etc/passwd
+    cat ../other/a.txt
+    cat mine.txt
+    cat m*.txt
+    cat out/notes.txt
+    cat out/gonggong/../notes.txt
+    cat < mine.txt
+    ls .*/
+    cd out && ls
+    cd nowhere; cat ../other/a.txt
+    cd src || cat ../other/a.txt
+    cd deep && cd .. && cat mine.txt
+    (cd src); cat ../other/a.txt
+    grep -f mine.txt README.md
+    grep -e x mine.txt
+    head README.md -n /etc/passwd
+    git -C out status
+    git diff /etc/passwd README.md
+    find / -name x
+    sh -c 'cat mine.txt'`,
+  'ask private_file': `
+    cat .env
+    cat ./src/../.e'n'v
+    cat .en?
+    cat .[e]nv
+    cat conf.txt
+    cat certs/*
+    sed -n 1p .env
+    grep -r A .
+    grep -r A
+    grep -r --include=*.ts --exclude=*.md A .
+    rg --hidden A
+    rg -uu A
+    rg --no-ignore A certs
+    rg -g '.e*' A
+    rg -t sh A
+    diff -r certs docs
+    wc -c < .env`,
+  'ask shell_syntax': String.raw`
+    ls $(id)
+    ls "$HOME"
+    ls ~
+    ls =id
+    echo $'a\' ; id ; \''
+    echo "$[1]"
+    ls > list.txt
+    ls >& list.txt
+    ls &>/dev/null id
+    ls &
+    A=1 ls
+    cat <(id)
+    cat {README,x}.md
+    cat *(e:id:)
+    cat <<END⏎text⏎END
+    for f in a; do ls; done
+    ls() { id; }; ls
+    ls 'unclosed
+    ls )
+    cd; ls
+    cd odd && rg x *
+    cd docs && grep *.md`,
+  'ask unsafe_flag': `
+    find . -delete
+    find . -exec id ;
+    find -L . -name x
+    sed -i s/a/b/ README.md
+    sed -n 'w copy' README.md
+    sed 's/a/id/e' README.md
+    sed 's/[/]/p;/w x/p' README.md
+    sort -o README.md README.md
+    sort --compress-prog=sh README.md
+    uniq README.md copy
+    rg --pre sh x
+    tree -o list
+    awk 'BEGIN { system("id") }'
+    awk '{ print > "copy" }' README.md
+    jq -n env
+    git -c core.pager=id log
+    git log --output=x
+    git log --outp=x
+    git diff --ext-diff
+    git diff -S --no-index certs docs
+    git grep -O x
+    git grep --untracked A
+    git branch -D main`.replace('id ;', String.raw`id \;`),
+  'ask not_allowlisted': `
+    env
+    npm test
+    ./ls
+    git push
+    git branch new
+    git tag v1
+    git stash
+    git reflog expire --all
+    printf -v PATH x
+    ls | xargs rm
+    constructor`,
+};
+describe.each(Object.entries(CASES))('by default: %s', (expected, commands) => {
+  test.each(lines(commands))('%s', async (command) => expect(await outcome(command)).toBe(expected));
+});
+
+test.each([
+  ...lines(`
+    cat ../../binding.json
+    cat ../../bind*
+    cat ~/gonggong/binding.json
+    cat "$HOME/gonggong/binding.json"
+    echo $(cat out/gonggong/binding.json)
+    cd .. && cd .. && ls
+    grep -r token ../..
+    wc < ../../binding.json
+    bash -c 'cd .. && cat ../binding.json'
+    node -e "fs.readFileSync('../../binding.json')"`),
+  read(join(home, 'binding.json')),
+  edit('../../ceiling.json'),
+  { kind: 'command', command: 'ls', cwd: home },
+])("the daemon's own files are refused at every tier: %j", async (action) => {
+  for (const policy of [{ tier: 'read-only' }, {}, { commandApproval: 'all' }, { tier: 'full' }]) {
+    expect(await outcome(action, policy)).toBe('refuse daemon_files');
+  }
+});
+
+test('a path that only looks like it leads to them is let through', async () => {
+  expect(await outcome('cd src/lib && ls ../..', { tier: 'full' })).toBe('allow');
+  expect(await outcome(`cat > a.ts <<END\nimport '../../workspaces';\nEND`, { tier: 'full' })).toBe('allow');
+});
+
+const fetch = { kind: 'fetch', url: 'https://example.com/a' };
+const mcp = (server) => ({ kind: 'mcp', server, tool: 'send', input: '{}' });
+test.each([
+  [read('README.md'), 'allow', 'allow', 'allow'],
+  [read('.', { namesOnly: true }), 'allow', 'allow', 'allow'],
+  [read('.', { searchGlobs: ['*.ts'] }), 'allow', 'allow', 'allow'],
+  [read('.', { searchGlobs: [] }), 'ask private_file', 'ask private_file', 'ask private_file'],
+  [read('conf.txt'), 'ask private_file', 'ask private_file', 'ask private_file'],
+  [read('mine.txt'), 'refuse outside_workspace', 'ask outside_workspace', 'ask outside_workspace'],
+  [edit('src/new/file.ts'), 'refuse tier', 'allow', 'allow'],
+  [edit('gone'), 'refuse tier', 'ask outside_workspace', 'ask outside_workspace'],
+  [edit('.env'), 'refuse tier', 'ask private_file', 'ask private_file'],
+  [edit('.git/hooks/pre-commit'), 'refuse tier', 'ask runs_code', 'ask runs_code'],
+  [edit('sub/.CLAUDE/settings.json'), 'refuse tier', 'ask runs_code', 'ask runs_code'],
+  ['git log | head', 'allow', 'allow', 'allow'],
+  ['npm test', 'refuse tier', 'ask not_allowlisted', 'allow'],
+  ['cat /etc/passwd', 'refuse outside_workspace', 'ask outside_workspace', 'allow'],
+  [fetch, 'refuse tier', 'ask network', 'allow'],
+  [mcp('mail'), 'refuse tier', 'ask other_tool', 'allow'],
+  [mcp('gonggong'), 'allow', 'allow', 'allow'],
+  [{ kind: 'port', port: 5432 }, 'refuse tier', 'ask foreign_port', 'ask foreign_port'],
+  [
+    { kind: 'other', title: 'gonggong: list_messages', input: '' },
+    'refuse tier',
+    'ask other_tool',
+    'ask other_tool',
+  ],
+])('each tier has its answer to %j', async (action, readOnly, byDefault, withAll) => {
+  expect(await outcome(action, { tier: 'read-only', commandApproval: 'all', allowlist: ['npm test'] })).toBe(
+    readOnly,
+  );
+  expect(await outcome(action)).toBe(byDefault);
+  expect(await outcome(action, { commandApproval: 'all' })).toBe(withAll);
+  expect(await outcome(action, { tier: 'full', commandApproval: 'ask' })).toBe('allow');
+});
+
+test("an owner's prefix matches whole words, however it was typed, and lends nothing else", async () => {
+  const policy = { allowlist: [' npm\u3000 test:* ', 'cp', 'cat', 'find', 'sed -i'] };
+  const under = (command) => outcome(command, policy);
+  expect(await under('npm test -- --run src/a.ts 2>&1 | tail')).toBe('allow');
+  expect(await under('sed -i s/a/b/ README.md')).toBe('allow');
+  expect(await under('npm testing')).toBe('ask not_allowlisted');
+  expect(await under('npm test --prefix=/srv')).toBe('ask outside_workspace');
+  expect(await under('cat .env')).toBe('ask private_file');
+  expect(await under('cp .env copy')).toBe('ask private_file');
+  expect(await under('cp README.md .git/hooks/pre-commit')).toBe('ask runs_code');
+  expect(await under('find . -delete')).toBe('ask unsafe_flag');
+  expect(await under({ kind: 'command', command: 'npm test', env: { NODE_OPTIONS: '-r x' } })).toBe(
+    'ask shell_syntax',
+  );
+  expect(await under({ kind: 'command', command: 'npm test', cwd: 'out' })).toBe('ask outside_workspace');
+  expect(await outcome('npm test', { ...policy, commandApproval: 'ask' })).toBe('ask every_command');
+  expect(await outcome('ls', { commandApproval: 'ask' })).toBe('ask every_command');
+});
+
+test.each([
+  ['npm run build -- --watch | tail', 'npm run build', 'npm run deploy'],
+  ['rm -r build', 'rm -r build', 'rm -r build src'],
+  ['ls > list.txt', 'ls > list.txt', { kind: 'command', command: 'ls > list.txt', cwd: 'src' }],
+  ['cat .env', '.env', 'cat certs/site.pem'],
+  [fetch, 'https://example.com', { kind: 'fetch', url: 'https://example.com.example.org/' }],
+])('the rule offered for %j allows it again, and not its neighbour', async (asked, value, neighbour) => {
+  const { rules } = await judge(
+    typeof asked === 'string' ? { kind: 'command', command: asked } : asked,
+    DEFAULT,
+    tricky,
+  );
+  expect(rules).toMatchObject([{ value }]);
+  expect(await outcome(asked, { rules })).toBe('allow');
+  expect(await outcome(neighbour, { rules })).toMatch(/^ask/);
+});
+
+test('a search asks when a link, an ignore file or its starting point takes it further', async () => {
+  const linked = repository(SOURCES, {}, { 'src/mine': join(userHome, 'notes.txt') });
+  expect(await outcome('grep -r x src', {}, linked)).toBe('allow');
+  expect(await outcome('grep -R x src', {}, linked)).toBe('ask outside_workspace');
+  expect(await outcome('rg x', {}, repository(SOURCES, { '.env': '', '.ignore': '!.e*' }))).toBe(
+    'ask private_file',
+  );
+  const ignoring = repository(
+    { ...SOURCES, '.gitignore': 'keys\n*.key\n' },
+    { 'keys/a.pem': '', 'src/b.key': '' },
+  );
+  expect(await outcome('rg x . src', {}, ignoring)).toBe('allow');
+  expect(await outcome('rg x keys', {}, ignoring)).toBe('ask private_file');
+});
+
+test.each([
+  ['[core]\n\tfsmonitor = ./watch.sh', 'git status', 'ask runs_code'],
+  ['[diff "x"] textconv=./show.sh', 'git diff', 'ask runs_code'],
+  ['[include]\npath = ../settings', 'git log', 'ask runs_code'],
+  ['[core]\n\thooksPath = hooks', 'git status', 'ask runs_code'],
+  ['[core]\n\tfsmonitor = true\n[filter "lfs"]\n\tclean = git-lfs clean -- %f', 'git status', 'allow'],
+  ['[remote "origin"]\n\turl = https://ana:secret@example.com/a', 'git remote -v', 'ask private_file'],
+  ['', 'cd bare && git log', 'ask runs_code'],
+])('with the git settings %j, %s: %s', async (settings, command, expected) => {
+  const place = repository({ ...SOURCES, 'hooks/post-index-change': '', 'bare/HEAD': '', 'bare/config': '' });
+  appendFileSync(join(place.workspace, '.git/config'), `${settings}\n`);
+  expect(await outcome(command, {}, place)).toBe(expected);
+});
+
+test('on Windows, only what every shell there reads alike has a reading', () => {
+  expect(readShell('git log -n 3 | head && ls "my src"', 'win32')).toBeDefined();
+  for (const line of [String.raw`echo \; del x`, `echo 'a & del x'`, 'cat %USERPROFILE%']) {
+    expect(readShell(line, 'win32')).toBeUndefined();
+  }
+});
+
+test('no syntax carries a forbidden command along with allowed ones', async () => {
+  const allowed = fc.constantFrom(
+    'ls',
+    'npm test',
+    'npm test -- a',
+    'git status',
+    'cat README.md',
+    'echo "a b"',
+    'cd .',
+  );
+  const forbidden = fc.constantFrom(
+    'rm -r src',
+    'curl example.com',
+    'cat .env',
+    'cat /etc/passwd',
+    'npm publish',
+    'sh x',
+  );
+  const quote = (text) => `'${text.replaceAll("'", String.raw`'\''`)}'`;
+  const carriers = fc.constantFrom(
+    ...[
+      ';',
+      ' && ',
+      ' || ',
+      ' | ',
+      '\n',
+      ' & ',
+      ' |& ',
+      '\r\n',
+      ' # note\n',
+      ' \\\n; ',
+      ' &>/dev/null\n',
+    ].flatMap((glue) => [(a, f) => `${a}${glue}${f}`, (a, f) => `${f}${glue}${a}`]),
+    ...[
+      '$(F)',
+      '"$(F)"',
+      '`F`',
+      '<(F)',
+      '>(F)',
+      `"\${x:-$(F)}"`,
+      '$((a[$(F)]))',
+      '<<< $(F)',
+      '<<E\n$(F)\nE\n',
+      '> $(F)',
+      '$\\\n(F)',
+    ].map((form) => (a, f) => `${a} ${form.replace('F', () => f)}`),
+    (a, f) => `X=$(${f}) ${a}`,
+    (a, f) => `(${a}; ${f})`,
+    (a, f) => `{ ${a}; ${f}; }`,
+    (a, f) => `if ${a}; then ${f}; fi`,
+    (a, f) => `while ${f}; do ${a}; done`,
+    (a, f) => `ls() { ${f}; }; ${a}`,
+    (a, f) => `${a}; time ${f}`,
+    (a, f) => `${a}; ! ${f}`,
+    (a, f) => `${a}; command ${f}`,
+    (a, f) => `${a}; eval ${quote(f)}`,
+    (a, f) => `bash -lc ${quote(`${a}; ${f}`)}`,
+  );
+  const property = fc.asyncProperty(
+    forbidden,
+    fc.array(fc.tuple(carriers, allowed), { minLength: 1, maxLength: 3 }),
+    async (bad, layers) => {
+      const line = layers.reduce((inner, [carry, good]) => carry(good, inner), bad);
+      expect(await outcome(line, { allowlist: ['npm test'] }), line).not.toBe('allow');
+    },
+  );
+  await fc.assert(property, { seed: 3, numRuns: 1500 });
+});
+
+test('whatever line has a reading, real shells run those commands with those words', () => {
+  const pieces = [
+    'p',
+    ' ',
+    ' ',
+    'a',
+    ';p ',
+    '&&p ',
+    '\np ',
+    "'",
+    '"',
+    '\\',
+    '$',
+    '#',
+    '(',
+    ')',
+    '{',
+    '}',
+    ',',
+    '~',
+    '=',
+    '!',
+    '`',
+    '&',
+    '\\\n',
+    '2',
+    '>&1 ',
+  ];
+  const samples = fc.sample(fc.array(fc.constantFrom(...pieces), { maxLength: 7, size: 'max' }), {
+    seed: 5,
+    numRuns: 4000,
+  });
+  const commandsOf = (shell) =>
+    shell.t === 'command' ? [shell.args.map(({ value }) => value)] : shell.parts.flatMap(commandsOf);
+  const readings = [...new Set(samples.map((sample) => `p ${sample.join('')}`))]
+    .flatMap((line) => (readShell(line) ? [{ line, commands: commandsOf(readShell(line)) }] : []))
+    .filter(({ commands }) => commands.every(([name]) => name === 'p'));
+  expect(readings.length).toBeGreaterThan(200);
+  const script = `p() { printf '<%s>' p "$@"; }; for line in "$@"; do eval "$line"; printf '\\0'; done`;
+  for (const shell of ['sh', 'bash']) {
+    const printed = execFileSync(shell, ['-c', script, shell, ...readings.map(({ line }) => line)], {
+      cwd: plain.workspace,
+    });
+    const actual = printed.toString().split('\0');
+    for (const [n, { line, commands }] of readings.entries()) {
+      expect(actual[n], `${shell}: ${line}`).toBe(
+        commands
+          .flat()
+          .map((word) => `<${word}>`)
+          .join(''),
+      );
+    }
+  }
+});

@@ -1,0 +1,132 @@
+import { type Action, type Policy, type PolicyReason, type Rule, sameRule } from '@gonggong/protocol';
+import { commandFindings } from './commands.ts';
+import { namedDaemonFile } from './daemon-files.ts';
+import { isWithin } from './disk.ts';
+import { editFindings, type Finding, fromRoot, isDaemonFile, type Place, readFindings } from './paths.ts';
+import { globFilters } from './search-readers.ts';
+
+export type Verdict =
+  | { t: 'allow' }
+  | { t: 'refuse'; why: PolicyReason; subject: string }
+  /** `rules` would let it run unasked; there are none where it must be asked each time. */
+  | { t: 'ask'; why: PolicyReason; subject: string; rules: Rule[] };
+
+type Command = Extract<Action, { kind: 'command' }>;
+
+/** Its tools guard themselves: those that run or publish something come back here as actions of their own. */
+const BUILT_IN_SERVER = 'gonggong';
+const RULE_MAX_CHARS = 2000;
+const RULES_PER_CARD = 10;
+
+/** Of several reasons, a card gives the one that its reader would least want to miss. */
+const GRAVEST_FIRST: PolicyReason[] = ['daemon_files', 'private_file', 'outside_workspace', 'runs_code'];
+const gravest = (findings: Finding[]) =>
+  GRAVEST_FIRST.flatMap((why) => findings.find((finding) => finding.why === why) ?? [])[0] ?? findings[0];
+
+/** A rule for this very line, in this folder. With variables set beside it, the line does not say it all. */
+function exactRule({ command, env }: Command, folder: string): Rule | undefined {
+  if (Object.keys(env ?? {}).length > 0) return undefined;
+  return { kind: 'command', value: command.trim(), ...(folder ? { folder } : {}) };
+}
+
+function daemonFileIn(action: Action, place: Place): string | undefined {
+  const real = (path: string) => place.disk.resolve(place.workspace, path);
+  const paths = action.kind === 'command' ? [action.cwd ?? ''] : 'paths' in action ? action.paths : [];
+  const named = paths.map(real).find((path) => isDaemonFile(place, path));
+  if (named || action.kind !== 'command') return named;
+  const values = Object.values(action.env ?? {}).map((value) => ` ${JSON.stringify(value)}`);
+  return namedDaemonFile(place, `${action.command}\n:${values.join('')}`, real(action.cwd ?? ''));
+}
+
+async function findingsOfCommand(action: Command, policy: Policy, place: Place, cwd: string) {
+  const lends = policy.tier === 'workspace';
+  const saved = policy.rules.flatMap(({ kind, value }) => (kind === 'prefix' ? value : []));
+  const prefixes = lends && policy.commandApproval === 'allowlist' ? [...policy.allowlist, ...saved] : [];
+  const findings = await commandFindings(place, action.command, cwd, prefixes);
+  const [variable] = Object.keys(action.env ?? {});
+  if (variable !== undefined) findings.push({ why: 'shell_syntax', subject: `${variable}=` });
+  if (!isWithin(place.workspace, cwd)) findings.push({ why: 'outside_workspace', subject: cwd });
+  if (!lends || policy.commandApproval !== 'ask') return findings;
+  const grave = findings.filter(({ why }) => GRAVEST_FIRST.includes(why));
+  return [...grave, { why: 'every_command', subject: '' } satisfies Finding];
+}
+
+async function findingsOf(
+  action: Exclude<Action, Command>,
+  policy: Policy,
+  place: Place,
+): Promise<Finding[]> {
+  const { workspace } = place;
+  const asksForNone = policy.tier === 'workspace' && policy.commandApproval === 'all';
+  switch (action.kind) {
+    case 'read': {
+      const search = action.searchGlobs ? { ...globFilters(action.searchGlobs), skipsIgnored: true } : {};
+      const reach = action.namesOnly ? 'names' : search;
+      const paths = action.paths.length > 0 ? action.paths : ['.'];
+      return (await Promise.all(paths.map((path) => readFindings(place, workspace, path, reach)))).flat();
+    }
+    case 'edit': {
+      const paths = new Set([...action.paths, ...action.diffs.map(({ path }) => path)]);
+      if (policy.tier === 'read-only') return [{ why: 'tier', subject: [...paths].join(', ') }];
+      if (paths.size === 0) return [{ why: 'other_tool', subject: '' }];
+      return (await Promise.all([...paths].map((path) => editFindings(place, workspace, path)))).flat();
+    }
+    case 'fetch': {
+      const url = URL.canParse(action.url) ? new URL(action.url) : undefined;
+      if (url?.protocol === 'file:') return [{ why: 'outside_workspace', subject: action.url }];
+      const rule = url?.host ? ({ kind: 'site', value: url.origin } as const) : undefined;
+      const isWeb = /^https?:$/.test(url?.protocol ?? '');
+      return asksForNone
+        ? []
+        : [{ why: 'network', subject: url?.host ?? '', rule: isWeb ? rule : undefined }];
+    }
+    case 'mcp': {
+      const value = `${action.server}: ${action.tool}`;
+      if (action.server === BUILT_IN_SERVER || asksForNone) return [];
+      return [{ why: 'other_tool', subject: value, rule: { kind: 'tool', value } }];
+    }
+    case 'port':
+      return [{ why: 'foreign_port', subject: String(action.port) }];
+    case 'other':
+      // Only its title tells what it is, and a title proves nothing, so no rule can cover it.
+      return [{ why: 'other_tool', subject: '' }];
+  }
+}
+
+/**
+ * Decides on one action. It changes nothing and keeps nothing: the same action, policy and disk give
+ * the same verdict, whichever agent asks.
+ */
+export async function judge(action: Action, policy: Policy, place: Place): Promise<Verdict> {
+  const daemonFile = daemonFileIn(action, place);
+  if (daemonFile) return { t: 'refuse', why: 'daemon_files', subject: daemonFile };
+  if (policy.tier === 'full') return { t: 'allow' };
+
+  let findings: Finding[];
+  let exact: Rule | undefined;
+  if (action.kind === 'command') {
+    if (policy.tier === 'workspace' && policy.commandApproval === 'all') return { t: 'allow' };
+    const cwd = place.disk.resolve(place.workspace, action.cwd ?? '');
+    findings = await findingsOfCommand(action, policy, place, cwd);
+    exact = exactRule(action, fromRoot(place, cwd));
+  } else findings = await findingsOf(action, policy, place);
+
+  // No rule lifts a refusal.
+  const isRefused = ({ why }: Finding) =>
+    why === 'daemon_files' || (policy.tier === 'read-only' && why !== 'private_file');
+  const refusal = gravest(findings.filter(isRefused));
+  if (refusal) {
+    const why = GRAVEST_FIRST.includes(refusal.why) ? refusal.why : 'tier';
+    return { t: 'refuse', why, subject: refusal.subject };
+  }
+
+  const isSaved = (rule?: Rule) => !!rule && policy.rules.some((saved) => sameRule(saved, rule));
+  const open = findings.filter(({ why, rule }) => !isSaved(rule) || why === 'not_allowlisted');
+  const first = gravest(open);
+  if (!first || isSaved(exact)) return { t: 'allow' };
+  const each = [...new Map(open.map(({ rule }) => [JSON.stringify(rule), rule])).values()];
+  const covering = each.length <= RULES_PER_CARD && !each.includes(undefined) ? each : [exact];
+  const rules = covering.flatMap((rule) => rule ?? []);
+  const fits = rules.every(({ value }) => value.length <= RULE_MAX_CHARS);
+  return { t: 'ask', why: first.why, subject: first.subject, rules: fits ? rules : [] };
+}

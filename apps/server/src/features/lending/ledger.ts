@@ -1,0 +1,82 @@
+import type { Bot, ContextUsage, ParsedInput, Spending, Usage } from '@gonggong/protocol';
+import { type Db, fromJson } from '../../platform/db/database.ts';
+import type { Tx } from '../../platform/store.ts';
+import { topics } from '../../platform/topics.ts';
+import { getSeat } from '../groups/seats.ts';
+import type { StoredRun } from '../runs/runs.ts';
+
+/** What each teammate has used of an owner's Bots. A run counts on the day that it starts. */
+
+export const NOTHING_SPENT: Spending = { runs: 0, tokens: 0, costUsd: 0 };
+const MICRO = 1e6;
+
+export function announceUsage(tx: Tx, ownerId: string) {
+  for (const path of ['/api/lending/usage', '/api/lending/runs'])
+    tx.publish(topics.user(ownerId), { t: 'stale', path });
+}
+
+export async function recordStart(tx: Tx, { id, requesterId, groupId, messageId }: StoredRun, bot: Bot) {
+  const context = fromJson<ContextUsage | null>((await getSeat(tx.db, groupId, bot.id)).context)?.used ?? 0;
+  const where = { ownerId: bot.ownerId, userId: requesterId, botId: bot.id, groupId, messageId };
+  await tx.db
+    .insertInto('lentRuns')
+    .values({ runId: id, ...where, startedAt: tx.now, tokens: 0, microUsd: 0, context })
+    .onConflict((conflict) => conflict.column('runId').doNothing())
+    .execute();
+  announceUsage(tx, bot.ownerId);
+}
+
+/**
+ * Agents total their tokens only when a turn ends. Until then, what the context has grown by stands in:
+ * each of those tokens was read or written at least once. Returns the owner, if the run is a lent one.
+ */
+export async function recordSpending(tx: Tx, runId: string, news: { context?: ContextUsage; usage?: Usage }) {
+  const row = await tx.db.selectFrom('lentRuns').selectAll().where('runId', '=', runId).executeTakeFirst();
+  if (!row) return undefined;
+  const context = news.context?.used ?? row.context;
+  const total = (news.usage?.inputTokens ?? 0) + (news.usage?.outputTokens ?? 0);
+  const tokens = Math.max(total, row.tokens + Math.max(0, context - row.context));
+  const microUsd = Math.min(Math.round((news.usage?.costUsd ?? 0) * MICRO), 1e15) || row.microUsd;
+  await tx.db.updateTable('lentRuns').set({ tokens, microUsd, context }).where('runId', '=', runId).execute();
+  return row.ownerId;
+}
+
+export async function spendingSince(db: Db, ownerId: string, since: number): Promise<Map<string, Spending>> {
+  const rows = await db
+    .selectFrom('lentRuns')
+    .select(({ fn }) => [
+      'userId',
+      fn.countAll().as('runs'),
+      fn.sum('tokens').as('tokens'),
+      fn.sum('microUsd').as('microUsd'),
+    ])
+    .where('ownerId', '=', ownerId)
+    .where('startedAt', '>=', since)
+    .groupBy('userId')
+    .execute();
+  return new Map(
+    rows.map(({ userId, runs, tokens, microUsd }) => [
+      userId,
+      { runs: Number(runs), tokens: Number(tokens), costUsd: Number(microUsd) / MICRO },
+    ]),
+  );
+}
+
+export async function lentRuns(
+  db: Db,
+  ownerId: string,
+  { userId, before, limit }: ParsedInput<'GET /api/lending/runs'>,
+) {
+  let query = db
+    .selectFrom('lentRuns')
+    .select(['runId', 'userId', 'botId', 'groupId', 'messageId', 'startedAt', 'tokens', 'microUsd'])
+    .where('ownerId', '=', ownerId);
+  if (userId) query = query.where('userId', '=', userId);
+  if (before) query = query.where('runId', '<', before);
+  const rows = await query
+    .orderBy('runId', 'desc')
+    .limit(limit + 1)
+    .execute();
+  const items = rows.slice(0, limit).map(({ microUsd, ...row }) => ({ ...row, costUsd: microUsd / MICRO }));
+  return { items, hasOlder: rows.length > limit };
+}
