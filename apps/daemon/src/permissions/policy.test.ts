@@ -54,6 +54,7 @@ const SOURCES = {
 };
 const plain = repository(SOURCES);
 const tricky = repository(
+  { ...SOURCES, '.gitignore': '*.pem\n', 'test/.env.test': '', 'odd/--pre=sh': '' },
   { '.env': 'A=1', 'certs/site.pem': '', '.env.example': '', 'node_modules/p/test.key': '' },
   {
     out: userHome,
