@@ -41,4 +41,14 @@ if (half !== 'node') {
     logLevel: 'warn',
     build: { outDir: join(dist, 'web'), emptyOutDir: true },
   });
+  // At the root and under a fixed name, so that it serves the whole origin and a browser finds its next version.
+  await build({
+    absWorkingDir: root,
+    entryPoints: ['apps/web/service-worker/main.ts'],
+    outfile: join(dist, 'web/service-worker.js'),
+    bundle: true,
+    minify: true,
+    target: 'es2022',
+    logLevel: 'warning',
+  });
 }
