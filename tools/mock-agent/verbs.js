@@ -65,6 +65,32 @@ export const verbs = {
   /** The whole prompt, as JSON. */
   prompt: (turn) => chunk(turn, JSON.stringify(turn.prompt)),
   session: (turn) => chunk(turn, turn.sessionId),
+  pid: (turn) => chunk(turn, String(process.pid)),
+  /** The model and the effort in force. */
+  choices: (turn) => chunk(turn, Object.values(turn.choices).join(' ')),
+  /** Waits until the turn is steered, and says with what. */
+  async steered(turn) {
+    while (turn.steered.length === 0) await sleep(10, undefined, { signal: turn.signal });
+    await chunk(turn, turn.steered.splice(0).join('\n'));
+  },
+  /** MB: one finished tool call that is this large, in characters that JSON escapes. */
+  bulky(turn, megabytes) {
+    const text = '\u0001'.repeat((megabytes * 1e6) / 6 / 20);
+    const content = Array.from({ length: 10 }, (_, n) => ({
+      type: 'diff',
+      path: `/${n}`,
+      oldText: text,
+      newText: text,
+    }));
+    return turn.update({
+      sessionUpdate: 'tool_call',
+      toolCallId: randomUUID(),
+      title: 'Bulky',
+      kind: 'edit',
+      status: 'completed',
+      content,
+    });
+  },
   sleep: (turn, ms) => sleep(Number(ms), undefined, { signal: turn.signal }),
   /** PATH: pauses until that file exists. */
   async await(turn, path) {

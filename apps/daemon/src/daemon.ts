@@ -1,6 +1,6 @@
 import { type FromDaemon, PROTOCOL_VERSION, Problem } from '@gonggong/protocol';
 import { destination, pino } from 'pino';
-import { createProfiles } from './agents/index.ts';
+import { createAgents } from './agents/index.ts';
 import type { Feature, Platform } from './feature.ts';
 import { Home } from './home/home.ts';
 import { homeId, lockHome } from './home/lock.ts';
@@ -58,15 +58,14 @@ export async function startDaemon({
     token: binding.token,
     version,
     machine: machineInfo(),
-    agents,
+    agents: agents.known(),
     runs: spool.runIds(),
   });
   const link = new Link(dialer, hello, log, secrets);
   const spool = new Spool(home.folder('spool'), (json) => link.sendText(json), log);
   const platform: Platform = { home, log, dialer, link, spool, processes, secrets, env, version };
 
-  const profiles = createProfiles(platform);
-  const agents = await Promise.all([...profiles.values()].map((profile) => profile.describe()));
+  const agents = await createAgents(platform);
   const gate = permissions(platform);
   const authorize = afterSnapshot(gate.authorize);
   const folders = await workspaces(platform);
@@ -75,12 +74,13 @@ export async function startDaemon({
       commands: { 'run.ack': ({ runId, seq }) => spool.acknowledge(runId, seq) },
       requests: { ping: async () => ({ now: Date.now() }) },
     },
+    agents,
     questions(),
     folders,
     gate,
   ];
   features.push(mcp(platform, features));
-  features.push(sessions({ ...platform, authorize }, profiles, features));
+  features.push(sessions({ ...platform, authorize }, agents, features));
 
   await spool.endInterrupted(async (runId, send) => {
     for (const feature of features) await feature.recoverTurn?.(runId, send);

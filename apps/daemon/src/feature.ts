@@ -9,6 +9,7 @@ import type {
   ToolName,
 } from '@gonggong/protocol';
 import type { Logger } from 'pino';
+import type { Seating } from './agents/profile.ts';
 import type { Home } from './home/home.ts';
 import type { Dialer } from './link/dialer.ts';
 import type { Link } from './link/link.ts';
@@ -53,6 +54,8 @@ export interface Feature {
    * A server tool is forwarded as it is, unless a feature wraps it here.
    */
   tools?: { [N in ToolName]?: (use: ToolUse<N>) => Promise<string> };
+  /** Sets in `seating.launch` what `prepareTurn` would, with no other effect, so that an adapter can start early. */
+  foreseeLaunch?(seating: Seating): Promise<void> | void;
   /** Before the agent is prompted, in feature order. It may set `turn.launch`, or throw a `TurnFailure`. */
   prepareTurn?(turn: Turn): Promise<void> | void;
   /** After the agent has stopped and before `run.done`, in reverse order, however the turn went. */

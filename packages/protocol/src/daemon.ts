@@ -3,6 +3,7 @@ import * as approvals from './daemon/approvals.ts';
 import * as link from './daemon/link.ts';
 import * as questions from './daemon/questions.ts';
 import * as runs from './daemon/runs.ts';
+import * as steering from './daemon/steering.ts';
 import * as workspaces from './daemon/workspaces.ts';
 
 export { Upgrade } from './daemon/link.ts';
@@ -17,6 +18,7 @@ export const DaemonToServer = z.discriminatedUnion('t', [
   ...link.toServer,
   ...questions.toServer,
   ...runs.toServer,
+  ...steering.toServer,
   ...workspaces.toServer,
 ]);
 export type DaemonToServer = z.infer<typeof DaemonToServer>;
@@ -27,6 +29,7 @@ export const ServerToDaemon = z.discriminatedUnion('t', [
   ...link.toDaemon,
   ...questions.toDaemon,
   ...runs.toDaemon,
+  ...steering.toDaemon,
   ...workspaces.toDaemon,
 ]);
 export type ServerToDaemon = z.infer<typeof ServerToDaemon>;

@@ -16,6 +16,7 @@ export * from './rest-client.ts';
 export * from './rights.ts';
 export * from './run-status.ts';
 export * from './settings.ts';
+export * from './slash-commands.ts';
 export * from './step-merge.ts';
 export * from './steps.ts';
 export * from './text.ts';

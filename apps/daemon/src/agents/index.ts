@@ -1,11 +1,60 @@
-import type { Platform } from '../feature.ts';
+import type { AgentInfo } from '@gonggong/protocol';
+import type { Feature, Platform } from '../feature.ts';
+import { claudeProfile } from './claude.ts';
+import { codexProfile } from './codex.ts';
+import { demoProfile } from './demo.ts';
+import { ADAPTERS, Installer } from './installer.ts';
 import { plainProfile } from './plain.ts';
 import type { AgentProfile } from './profile.ts';
 
-/** The agents that this machine offers, by name. */
-export function createProfiles({ env }: Pick<Platform, 'env'>): Map<string, AgentProfile> {
+/** The owner may log in or install Node at any time, and the daemon is not told. */
+const LOOK_AGAIN_MS = 60_000;
+
+export interface Agents extends Feature {
+  installer: Installer;
+  profiles: Map<string, AgentProfile>;
+  /** What was found at the last look. */
+  known(): AgentInfo[];
+  /** Looks again, and tells the server if anything has changed. */
+  announce(): Promise<AgentInfo[]>;
+}
+
+/** The agents that this machine offers. */
+export async function createAgents({
+  home,
+  env,
+  link,
+}: Pick<Platform, 'home' | 'env' | 'link'>): Promise<Agents> {
+  const installer = new Installer(home, env);
+  const parts = { home, env, installer };
   const override = env.GONGGONG_ADAPTER_CMD;
-  if (!override) return new Map();
-  const agents = Object.entries({ claude: 'Claude Code', codex: 'Codex' });
-  return new Map(agents.map(([agent, label]) => [agent, plainProfile(agent, label, override, env)]));
+  const profiles = new Map<string, AgentProfile>([
+    [
+      'claude',
+      override ? plainProfile('claude', ADAPTERS.claude.label, override, env) : claudeProfile(parts),
+    ],
+    ['codex', override ? plainProfile('codex', ADAPTERS.codex.label, override, env) : codexProfile(parts)],
+    ['demo', demoProfile],
+  ]);
+  const describe = () => Promise.all([...profiles.values()].map((profile) => profile.describe()));
+  let agents = await describe();
+
+  async function announce() {
+    const found = await describe();
+    if (JSON.stringify(found) !== JSON.stringify(agents)) link.send({ t: 'agents.update', agents: found });
+    agents = found;
+    return agents;
+  }
+  const timer = setInterval(announce, LOOK_AGAIN_MS).unref();
+
+  return {
+    installer,
+    profiles,
+    announce,
+    known: () => agents,
+    close() {
+      clearInterval(timer);
+      return installer.close();
+    },
+  };
 }

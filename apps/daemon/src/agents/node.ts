@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Home } from '../home/home.ts';
@@ -10,13 +10,20 @@ const PREFERRED_MAJOR = 22;
 export const pathFolders = (env: NodeJS.ProcessEnv) =>
   (env.PATH ?? env.Path ?? '').split(delimiter).filter(Boolean);
 
+/** By file and time of change, because asking costs a process. */
+const majors = new Map<string, number>();
+
 async function majorOf(program: string): Promise<number> {
   if (program === process.execPath) return Number.parseInt(process.versions.node, 10);
-  const asked = promisify(execFile)(program, ['--version'], { env: {}, timeout: 20_000, windowsHide: true });
-  return asked.then(
-    ({ stdout }) => Number.parseInt(stdout.slice(1), 10) || 0,
-    () => 0,
-  );
+  const key = `${statSync(program).ctimeMs} ${program}`;
+  const major =
+    majors.get(key) ||
+    (await promisify(execFile)(program, ['--version'], { timeout: 20_000, windowsHide: true }).then(
+      ({ stdout }) => Number.parseInt(stdout.slice(1), 10) || 0,
+      () => 0,
+    ));
+  majors.set(key, major);
+  return major;
 }
 
 /** The Node to run an adapter on: the first that is recent, else the first that is at least `minMajor`. */

@@ -1,9 +1,17 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import type { Action, FileDiff } from '@gonggong/protocol';
+import type { Launch } from '../sessions/turn.ts';
+import { agentEnvironment } from './environment.ts';
 import type { AgentProfile } from './profile.ts';
 
-export function rawString(raw: unknown, field: string): string | undefined {
-  const value = (raw as Record<string, unknown> | null | undefined)?.[field];
+export const BUILT_IN_SERVER = 'gonggong';
+
+/** A value inside the untyped parts of a message. */
+export const rawValue = (raw: unknown, ...path: string[]): unknown =>
+  path.reduce((value, field) => (value as Record<string, unknown> | null | undefined)?.[field], raw);
+
+export function rawString(raw: unknown, ...path: string[]): string | undefined {
+  const value = rawValue(raw, ...path);
   return typeof value === 'string' ? value : undefined;
 }
 
@@ -30,6 +38,21 @@ export function plainAction(call: acp.ToolCallUpdate): Action {
   return { kind: 'other', title: call.title ?? '', input: JSON.stringify(call.rawInput ?? {}) };
 }
 
+/** The name of the built-in server is reserved, because calls to it are not judged. */
+export const otherServers = ({ mcpServers }: Launch) =>
+  mcpServers.filter(({ name }) => name !== BUILT_IN_SERVER);
+
+/** A call to a tool that both Claude Code and Codex name `mcp__<server>__<tool>`. */
+export function mcpAction(name: string, input: unknown, launch: Launch): Action {
+  const qualified = name.slice('mcp__'.length);
+  const configured = otherServers(launch).find((other) =>
+    qualified.startsWith(`${other.name.replace(/[^\w-]/g, '_')}__`),
+  );
+  const [prefix = ''] = qualified.split('__');
+  const tool = qualified.slice((configured?.name ?? prefix).length + 2);
+  return { kind: 'mcp', server: configured?.name ?? prefix, tool, input: JSON.stringify(input ?? {}) };
+}
+
 /** Any ACP v1 agent, started by a command line. */
 export function plainProfile(
   agent: string,
@@ -41,7 +64,15 @@ export function plainProfile(
     process.platform === 'win32' ? ['cmd.exe', '/d', '/s', '/c'] : ['/bin/sh', '-c'];
   return {
     describe: async () => ({ agent, label, state: 'ready', login: 'unknown', enforcesTiers: false }),
-    command: async ({ launch }) => ({ program, args: [...shellArgs, commandLine], cwd: launch.cwd, env }),
-    toAction: plainAction,
+    async drive({ launch }) {
+      const builtIn: acp.McpServer[] = launch.mcpUrl
+        ? [{ type: 'http', name: BUILT_IN_SERVER, url: launch.mcpUrl, headers: [] }]
+        : [];
+      return {
+        program: { program, args: [...shellArgs, commandLine], cwd: launch.cwd, env: agentEnvironment(env) },
+        setup: { mcpServers: [...builtIn, ...otherServers(launch)] },
+        toAction: plainAction,
+      };
+    },
   };
 }

@@ -1,13 +1,60 @@
 import type * as acp from '@agentclientprotocol/sdk';
-import type { Action, AgentInfo } from '@gonggong/protocol';
+import type { Action, AgentInfo, RunStart, Tier } from '@gonggong/protocol';
+import type { Permission } from '../permissions/index.ts';
 import type { Command } from '../processes/processes.ts';
-import type { Turn } from '../sessions/turn.ts';
+import type { Launch } from '../sessions/turn.ts';
+
+/** What a session is opened for. It is known before the turn, so an adapter can start ahead of it. */
+export interface Seating {
+  seat: string;
+  groupId: string;
+  botId: string;
+  agent: string;
+  session: Pick<RunStart['session'], 'epoch' | 'model'>;
+  launch: Launch;
+}
+
+/** What the daemon offers to a starting adapter. */
+export interface Host {
+  /** Shows progress on the card of the turn that waits for the adapter. */
+  onInstalling(line: string): void;
+  /** Judges a tool call that the agent does not put to ACP's `session/request_permission`. */
+  judge(toolCallId: string, action: Action, signal: AbortSignal): Promise<Permission>;
+}
+
+export type AgentConnection = acp.ClientConnection['agent'];
+
+/** One adapter, ready to be started, with the ways in which its agent departs from plain ACP. */
+export interface Driver {
+  /** A process to start, or an agent that lives in the daemon. */
+  program: Command | ((stream: acp.Stream) => void);
+  /** Sent with every new and every resumed session. */
+  setup: Pick<acp.NewSessionRequest, 'mcpServers' | '_meta'>;
+  /** What a permission request asks for. `call` has the earlier updates of that tool call merged in. */
+  toAction(call: acp.ToolCallUpdate): Action;
+  /** Runs after `initialize`, before there is a session. */
+  prepare?(agent: AgentConnection): Promise<void>;
+  /** The session mode for a tier. An agent keeps it for a whole prompt, so a change prompts it again. */
+  modeFor?(tier: Tier): string;
+  /** Calls that must have passed `Host.judge` by the time that they show. One that has not ends the turn. */
+  mustBeJudged?(call: acp.ToolCallUpdate): boolean;
+  /** An action on the agent's own scratch files, which the policy would take for the daemon's. */
+  isOwnBusiness?(action: Action): Promise<boolean>;
+  /** Whether a message with this id may be the adapter's wording of an error, and not the model's text. */
+  mayBeError?(messageId: string | undefined): boolean;
+  /** Whether an update says that the turn has failed, although the prompt will end as if it had not. */
+  reportsFailure?(update: acp.SessionUpdate): boolean;
+  /** The repository's instructions, where the agent does not read them itself. */
+  instructions?(): Promise<string | undefined>;
+  howToLogIn?: string;
+  close?(): void;
+}
 
 /** All that is particular to one agent. A new ACP agent is a new profile and nothing else. */
 export interface AgentProfile {
   describe(): Promise<AgentInfo>;
-  /** How to start the adapter. Installs it first where that is needed, or throws a `TurnFailure`. */
-  command(turn: Turn): Promise<Command>;
-  /** What a permission request asks for. `call` has the earlier updates of that tool call merged in. */
-  toAction(call: acp.ToolCallUpdate, request: acp.RequestPermissionRequest): Action;
+  /** The model is chosen when the adapter starts, so choosing another starts it again. */
+  modelAtLaunch?: boolean;
+  /** Installs the adapter first where that is needed. */
+  drive(seating: Seating, host: Host): Promise<Driver>;
 }

@@ -52,13 +52,13 @@ export function mcp(
   server.keepAliveTimeout = 0;
   let listening: Promise<unknown> | undefined;
 
-  function sessionOf({ seat, start }: Turn): Session {
+  function sessionOf(seat: string, epoch: number): Session {
     const known = bySeat.get(seat);
-    if (known?.epoch === start.session.epoch) return known;
+    if (known?.epoch === epoch) return known;
     if (known) byPath.delete(known.path);
     const session: Session = {
       path: `/mcp/${randomBytes(24).toString('base64url')}`,
-      epoch: start.session.epoch,
+      epoch,
       calls: new Map(),
       call: (name, args, signal) => callTool(session.turn, name, args, signal),
     };
@@ -67,13 +67,20 @@ export function mcp(
     return session;
   }
 
+  async function urlOf({ path }: Session) {
+    listening ??= once(server.listen(0, '127.0.0.1'), 'listening');
+    await listening;
+    return `http://127.0.0.1:${(server.address() as AddressInfo).port}${path}`;
+  }
+
   return {
+    async foreseeLaunch({ seat, session, launch }) {
+      launch.mcpUrl = await urlOf(sessionOf(seat, session.epoch));
+    },
     async prepareTurn(turn) {
-      listening ??= once(server.listen(0, '127.0.0.1'), 'listening');
-      await listening;
-      const session = sessionOf(turn);
+      const session = sessionOf(turn.seat, turn.start.session.epoch);
       session.turn = turn;
-      turn.launch.mcpUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}${session.path}`;
+      turn.launch.mcpUrl = await urlOf(session);
     },
     finishTurn(turn) {
       const session = bySeat.get(turn.seat);

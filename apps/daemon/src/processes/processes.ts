@@ -10,6 +10,8 @@ export interface Command {
   args: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
+  /** The seat that it works for. */
+  owner?: string;
 }
 
 export interface ProcessTree {
@@ -42,8 +44,8 @@ export async function endProcesses(find: () => Promise<number[]>) {
 export class Processes {
   constructor(private readonly homeId: string) {}
 
-  spawn({ program, args, cwd, env }: Command): ProcessTree {
-    const mark = `${this.homeId}:${randomUUID()}`;
+  spawn({ program, args, cwd, env, owner = '' }: Command): ProcessTree {
+    const mark = `${this.homeId}:${owner}:${randomUUID()}`;
     const child = spawn(program, args, {
       cwd,
       env: { ...env, [MARK_VARIABLE]: mark },
@@ -52,13 +54,28 @@ export class Processes {
     });
     const isChild = (pid: number) =>
       pid === child.pid && child.exitCode === null && child.signalCode === null;
-    const pids = () => this.find((entry) => entry.mark === mark || isChild(entry.pid));
-    return { child, pids, kill: () => endProcesses(pids) };
+    const isRoot = (entry: ProcessEntry) => entry.mark === mark || isChild(entry.pid);
+    const pids = () => this.find(isRoot);
+    return { child, pids, kill: () => this.end(isRoot) };
+  }
+
+  /** Everything that was started for a seat, and all that those processes started. */
+  pidsOf(owner: string) {
+    return this.find(({ mark }) => mark?.startsWith(`${this.homeId}:${owner}:`) ?? false);
   }
 
   /** Ends all that any daemon on this home has started: at start, what a crash left behind. */
   reap() {
-    return endProcesses(() => this.find(({ mark }) => mark?.startsWith(`${this.homeId}:`) ?? false));
+    return this.end(({ mark }) => mark?.startsWith(`${this.homeId}:`) ?? false);
+  }
+
+  /** A process without a mark is known only by its parent, so it is remembered while the parent ends. */
+  private end(isRoot: (entry: ProcessEntry) => boolean) {
+    let known: number[] = [];
+    return endProcesses(async () => {
+      known = await this.find((entry) => isRoot(entry) || known.includes(entry.pid));
+      return known;
+    });
   }
 
   private async find(isRoot: (entry: ProcessEntry) => boolean) {

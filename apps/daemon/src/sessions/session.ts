@@ -1,191 +1,257 @@
+import { rm } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
-import type { RunResult } from '@gonggong/protocol';
+import { type AgentCommand, clip, messageOf, type SessionConfig } from '@gonggong/protocol';
 import { z } from 'zod';
-import type { AgentProfile } from '../agents/profile.ts';
+import { rawValue } from '../agents/plain.ts';
+import type { AgentProfile, Driver, Host, Seating } from '../agents/profile.ts';
 import type { Platform } from '../feature.ts';
-import type { Authorize } from '../permissions/index.ts';
-import { type Adapter, startAdapter } from './adapter.ts';
-import { buildPrompt } from './prompt.ts';
-import { mergeCall, toToolCall } from './tool-calls.ts';
-import { type Turn, TurnFailure } from './turn.ts';
+import { type Adapter, type AdapterClient, startAdapter } from './adapter.ts';
+import { type ChoiceName, findChoice, toSessionConfig } from './choices.ts';
+import { TurnFailure } from './turn.ts';
 
-const CANCEL_GRACE_MS = 3000;
-const Saved = z.object({ sessionId: z.string(), epoch: z.number(), cwd: z.string() });
+export const START_MAX_MS = 120_000;
+/** A broken connection is most often a process that is about to report its exit. */
+const EXIT_WAIT_MS = 2000;
+const COMMANDS_MAX = 200;
 
-export type SessionParts = Pick<Platform, 'home' | 'processes' | 'dialer' | 'log'> & { authorize: Authorize };
+const Saved = z.object({
+  sessionId: z.string(),
+  epoch: z.number(),
+  cwd: z.string(),
+  /** The agent's own choices, to go back to when nobody chooses any more. */
+  defaults: z.object({ model: z.string().optional(), effort: z.string().optional() }).default({}),
+});
 
-/** One adapter process with its one ACP session. It serves one turn at a time. */
+/** The turn that a session works for at the moment. */
+export type Listener = AdapterClient & Host;
+
+/** An adapter that has started, and its session. */
+export interface Opened extends Adapter {
+  driver: Driver;
+  sessionId: string;
+  takesImages: boolean;
+  steerable: boolean;
+}
+
+/** One adapter process with its one ACP session, from its start to its end. Turns come and go as its `listener`. */
 export class Session {
-  private adapter?: Adapter;
-  private id = '';
-  private saved = false;
-  private turn?: Turn;
-  private readonly calls = new Map<string, acp.ToolCallUpdate>();
-  private silence?: NodeJS.Timeout;
+  listener?: Listener;
   alive = true;
+  /** Whether the agent holds this seat's earlier turns. */
+  hasHistory = false;
+  /** A saved session is being taken up, and the agent has not yet shown that it can work in it. */
+  resumes = false;
+  /** The repository's instructions, as the agent last got them. */
+  instructions?: string;
+  /** What the session has cost so far, as the agent counts it. */
+  costUsd = 0;
+  commands?: AgentCommand[];
+  /** What the server was last told about this session, as JSON. */
+  readonly reported = { config: '', commands: '' };
+  private options: acp.SessionConfigOption[] = [];
+  private defaults: z.infer<typeof Saved>['defaults'] = {};
+  private mode?: string;
+  private saved = false;
+  private driver?: Driver;
+  private adapter?: Adapter;
+  private opening?: Promise<Opened>;
+  private closing?: Promise<void>;
+  private readonly file: string;
 
   constructor(
     private readonly profile: AgentProfile,
-    private readonly parts: SessionParts,
-  ) {}
-
-  /** Resolves when the turn is over, however badly the adapter behaves. */
-  async run(turn: Turn): Promise<RunResult> {
-    this.silence = setTimeout(() => {
-      const busy = [...this.calls.values()].some(({ status }) => status === 'in_progress');
-      if (busy || turn.openCards > 0 || turn.spool.full) this.silence?.refresh();
-      else
-        turn.abort(
-          new TurnFailure('agent_silent', `The agent said nothing for ${turn.start.silenceMs / 1000} s.`),
-        );
-    }, turn.start.silenceMs);
-    let grace: NodeJS.Timeout | undefined;
-    const cancel = () => {
-      if (this.turn)
-        this.adapter?.agent.notify('session/cancel', { sessionId: this.id }).catch(() => this.close());
-      grace = setTimeout(() => this.close(), this.turn ? CANCEL_GRACE_MS : 0);
-    };
-    turn.signal.addEventListener('abort', cancel);
-    try {
-      return await this.prompt(turn);
-    } catch (error) {
-      const refused = error instanceof acp.RequestError;
-      if (!refused || !this.turn) await this.close();
-      turn.signal.throwIfAborted();
-      if (error instanceof TurnFailure) throw error;
-      if (refused)
-        throw new TurnFailure(error.code === -32000 ? 'login_required' : 'provider_error', error.message);
-      throw new TurnFailure('agent_crashed', await this.adapter?.exited);
-    } finally {
-      turn.signal.removeEventListener('abort', cancel);
-      clearTimeout(grace);
-      clearTimeout(this.silence);
-      this.turn = undefined;
-      this.calls.clear();
-    }
+    private readonly seating: Seating,
+    private readonly parts: Pick<Platform, 'home' | 'processes' | 'log'>,
+  ) {
+    this.file = `sessions/${seating.seat}.json`;
   }
 
-  async close() {
+  get config(): SessionConfig {
+    return toSessionConfig(this.options);
+  }
+
+  /** Starts the adapter, once. If that fails, the session is closed. */
+  open(withinMs = START_MAX_MS): Promise<Opened> {
+    this.opening ??= this.start(withinMs).catch(async (error) => {
+      throw await this.explain(error).finally(() => this.close());
+    });
+    return this.opening;
+  }
+
+  /** Ends the adapter and every process that it started. */
+  close(): Promise<void> {
     this.alive = false;
-    await this.adapter?.stop();
+    this.driver?.close?.();
+    this.closing ??= this.adapter?.stop();
+    return this.closing ?? Promise.resolve();
   }
 
-  private async prompt(turn: Turn): Promise<RunResult> {
-    const { start, launch } = turn;
-    let { history } = start.prompt;
-    if (!this.adapter) {
-      this.adapter = await this.spawn(turn);
-      const resumed = await this.open(this.adapter, turn);
-      if (!resumed && start.session.expected) {
-        turn.transcript.notice('new_session');
-        history = await this.parts.dialer
-          .api('GET /api/daemon/runs/:runId/history', { runId: start.runId })
-          .catch(() => history);
-      }
+  /** The failure that an error of a request stands for. `said` is what the adapter wrote about it. */
+  async explain(error: unknown, said = ''): Promise<TurnFailure> {
+    if (error instanceof TurnFailure) return error;
+    if (!(error instanceof acp.RequestError)) {
+      const exit = error instanceof acp.MessageTooLargeError ? undefined : this.adapter?.exited;
+      const cause = await Promise.race([exit, sleep(EXIT_WAIT_MS, undefined, { ref: false })]);
+      await this.close();
+      return new TurnFailure(
+        'agent_crashed',
+        cause ?? `The connection to the agent's adapter failed: ${messageOf(error)}`,
+      );
     }
-    turn.signal.throwIfAborted();
-    this.turn = turn;
-    const prompt = [...buildPrompt(start, history), ...turn.extraPrompt];
-    const { stopReason } = await this.adapter.agent.request('session/prompt', { sessionId: this.id, prompt });
-    if (!this.saved) {
-      await this.parts.home.write(`sessions/${turn.seat}.json`, {
-        sessionId: this.id,
-        epoch: start.session.epoch,
+    const details = rawValue(error.data, 'details');
+    const cause = said || [error.message, typeof details === 'string' && details].filter(Boolean).join(': ');
+    if (error.code === -32003) return new TurnFailure('quota_exhausted', cause);
+    if (error.code !== -32000) return new TurnFailure('provider_error', cause);
+    const { provider } = this.seating.launch;
+    const fix =
+      provider && `${new URL(provider.baseUrl).host} refused the key. Correct it in the machine's providers.`;
+    return new TurnFailure('login_required', fix ?? this.driver?.howToLogIn ?? cause);
+  }
+
+  async setMode(modeId: string | undefined) {
+    if (!modeId || modeId === this.mode) return;
+    const { agent, sessionId } = await this.open();
+    await agent.request('session/set_mode', { sessionId, modeId });
+    this.mode = modeId;
+  }
+
+  /** Puts a model or an effort in force, or without one the agent's own. Returns whether the agent took it. */
+  async choose(name: ChoiceName, wanted: string | undefined): Promise<boolean> {
+    const choice = findChoice(this.options, name);
+    const value =
+      wanted ?? (name === 'model' && this.profile.modelAtLaunch ? undefined : this.defaults[name]);
+    if (!choice || !value || value === choice.current) return !wanted || !!choice;
+    const { agent, sessionId } = await this.open();
+    try {
+      const answer = await agent.request('session/set_config_option', {
+        sessionId,
+        configId: choice.id,
+        value,
+      });
+      this.options = answer.configOptions;
+      return true;
+    } catch (error) {
+      if (error instanceof acp.RequestError) return !wanted;
+      throw error;
+    }
+  }
+
+  /** From here on, a later adapter resumes this session. */
+  async save() {
+    this.hasHistory = true;
+    if (this.saved) return;
+    const { session, launch } = this.seating;
+    const { sessionId } = await this.open();
+    try {
+      await this.parts.home.write(this.file, {
+        sessionId,
+        epoch: session.epoch,
         cwd: launch.cwd,
+        defaults: this.defaults,
       });
       this.saved = true;
+    } catch (err) {
+      this.parts.log.error({ err }, 'Cannot save the session; the next turn tries again');
     }
-    turn.signal.throwIfAborted();
-    const answered = turn.transcript.hasReply ? 'answered' : 'empty_answer';
-    const reasons = { end_turn: answered, cancelled: 'stopped', refusal: 'model_refused' } as const;
-    return { reason: reasons[stopReason as keyof typeof reasons] ?? 'token_limit', prompted: true };
   }
 
-  private async spawn(turn: Turn) {
-    const adapter = startAdapter(this.parts.processes, await this.profile.command(turn), {
+  /** The next turn starts anew. */
+  async forget() {
+    await Promise.all([this.close(), rm(this.parts.home.path(this.file), { force: true })]);
+  }
+
+  private async start(withinMs: number): Promise<Opened> {
+    const nobody = { allowed: false, reason: 'No turn is running.' };
+    const driver = await this.profile.drive(this.seating, {
+      onInstalling: (line) => this.listener?.onInstalling(line),
+      judge: async (...call) => this.listener?.judge(...call) ?? nobody,
+    });
+    this.driver = driver;
+    if (!this.alive) throw new TurnFailure('stopped');
+    const adapter = startAdapter(this.parts.processes, driver.program, this.seating.seat, {
       update: (update) => this.onUpdate(update),
-      permission: (request, signal) => this.onPermission(request, signal),
-      room: () => this.turn?.spool.room(),
+      permission: async (...call) =>
+        this.listener?.permission(...call) ?? { outcome: { outcome: 'cancelled' } },
+      elicit: async (...call) => this.listener?.elicit(...call) ?? { action: 'cancel' },
+      room: () => this.listener?.room(),
     });
+    this.adapter = adapter;
     void adapter.exited.then(() => this.close());
-    return adapter;
+
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<never>((_resolve, reject) => {
+      const failure = new TurnFailure(
+        'agent_silent',
+        `The agent's adapter did not start within ${withinMs / 1000} s.`,
+      );
+      timer = setTimeout(reject, withinMs, failure);
+    });
+    try {
+      return await Promise.race([this.handshake(adapter, driver), late]);
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
-  /** Resumes the saved session, else loads it, else starts a new one. Returns whether it kept its history. */
-  private async open({ agent }: Adapter, { seat, start, launch }: Turn): Promise<boolean> {
-    const { agentCapabilities: can } = await agent.request('initialize', {
+  private async handshake(adapter: Adapter, driver: Driver): Promise<Opened> {
+    const { agent } = adapter;
+    const { agentCapabilities: can, _meta } = await agent.request('initialize', {
       protocolVersion: 1,
-      clientCapabilities: {},
+      clientCapabilities: {
+        session: { notices: {} },
+        elicitation: { form: {} },
+        _meta: { terminal_output_delta: true },
+      },
     });
-    const builtIn: acp.McpServer[] = launch.mcpUrl
-      ? [{ type: 'http', name: 'gonggong', url: launch.mcpUrl, headers: [] }]
-      : [];
-    const setup = { cwd: launch.cwd, mcpServers: [...builtIn, ...launch.mcpServers] };
-    const saved = await this.parts.home.read(`sessions/${seat}.json`, Saved).catch(() => undefined);
-    if (saved?.epoch === start.session.epoch && saved.cwd === launch.cwd) {
-      const { sessionId } = saved;
-      const attempts = [
-        can?.sessionCapabilities?.resume && (() => agent.request('session/resume', { ...setup, sessionId })),
-        can?.loadSession && (() => agent.request('session/load', { ...setup, sessionId })),
-      ];
-      for (const attempt of attempts) {
-        if (
-          attempt &&
-          (await attempt().then(
-            () => true,
-            () => false,
-          ))
-        ) {
-          this.id = sessionId;
-          this.saved = true;
-          return true;
-        }
+    await driver.prepare?.(agent);
+    const setup = { ...driver.setup, cwd: this.seating.launch.cwd };
+    const { sessionId, configOptions } =
+      (await this.resume(agent, can, setup)) ??
+      (await agent.request<acp.NewSessionResponse>('session/new', setup));
+    this.options = configOptions ?? [];
+    const { model, effort } = this.config;
+    this.defaults = { model: model?.current, effort: effort?.current, ...this.defaults };
+    const steerable = rawValue(_meta, 'steering', 'supported') === true;
+    return { ...adapter, driver, sessionId, steerable, takesImages: can?.promptCapabilities?.image ?? false };
+  }
+
+  /** Resumes the saved session, else loads it. */
+  private async resume(
+    agent: Adapter['agent'],
+    can: acp.AgentCapabilities | undefined,
+    setup: acp.NewSessionRequest,
+  ) {
+    const saved = await this.parts.home.read(this.file, Saved).catch(() => undefined);
+    if (saved?.epoch !== this.seating.session.epoch || saved.cwd !== setup.cwd) return undefined;
+    const { sessionId } = saved;
+    this.resumes = true;
+    const methods = [
+      can?.sessionCapabilities?.resume && 'session/resume',
+      can?.loadSession && 'session/load',
+    ];
+    for (const method of methods.filter((name) => typeof name === 'string')) {
+      try {
+        const answer = await agent.request<acp.ResumeSessionResponse | null>(method, { ...setup, sessionId });
+        this.defaults = saved.defaults;
+        this.hasHistory = this.saved = true;
+        return { sessionId, configOptions: answer?.configOptions };
+      } catch (error) {
+        if (!(error instanceof acp.RequestError)) throw error;
       }
     }
-    this.id = (await agent.request<acp.NewSessionResponse>('session/new', setup)).sessionId;
-    return false;
+    this.resumes = false;
+    return undefined;
   }
 
   private onUpdate(update: acp.SessionUpdate) {
-    const { turn } = this;
-    if (!turn) return;
-    this.silence?.refresh();
-    switch (update.sessionUpdate) {
-      case 'agent_message_chunk':
-      case 'agent_thought_chunk': {
-        const kind = update.sessionUpdate === 'agent_message_chunk' ? 'text' : 'thought';
-        if (update.content.type === 'text')
-          turn.transcript.text(kind, update.content.text, update.messageId ?? undefined);
-        return;
-      }
-      case 'tool_call':
-      case 'tool_call_update':
-        return void this.showCall(turn, update);
-      case 'plan': {
-        const plan = update.entries.map(({ content, status }) => ({ content, status }));
-        return turn.send({ t: 'run.event', event: { kind: 'plan', plan } });
-      }
+    if (update.sessionUpdate === 'config_option_update') this.options = update.configOptions;
+    if (update.sessionUpdate === 'current_mode_update') this.mode = update.currentModeId;
+    if (update.sessionUpdate === 'available_commands_update') {
+      this.commands = update.availableCommands
+        .slice(0, COMMANDS_MAX)
+        .map(({ name, description }) => ({ name: clip(name, 100), description: clip(description, 200) }));
     }
-  }
-
-  private showCall(turn: Turn, update: acp.ToolCallUpdate) {
-    const call = mergeCall(this.calls.get(update.toolCallId), update);
-    this.calls.set(call.toolCallId, call);
-    turn.transcript.tool(call.toolCallId, toToolCall(call));
-    return call;
-  }
-
-  private async onPermission(
-    request: acp.RequestPermissionRequest,
-    signal: AbortSignal,
-  ): Promise<acp.RequestPermissionResponse> {
-    const { turn } = this;
-    if (!turn) return { outcome: { outcome: 'cancelled' } };
-    const action = this.profile.toAction(this.showCall(turn, request.toolCall), request);
-    const { allowed } = await this.parts.authorize(turn, action, signal);
-    // "Always" would be written into the agent's own settings, where the daemon could no longer see it.
-    const option = request.options.find(({ kind }) => kind === (allowed ? 'allow_once' : 'reject_once'));
-    if (!option || turn.signal.aborted) return { outcome: { outcome: 'cancelled' } };
-    return { outcome: { outcome: 'selected', optionId: option.optionId } };
+    this.listener?.update(update);
   }
 }

@@ -1,6 +1,15 @@
+import { isDeepStrictEqual } from 'node:util';
 import type * as acp from '@agentclientprotocol/sdk';
-import { clip, TOOL_OUTPUT_EDGE_CHARS, type ToolCall } from '@gonggong/protocol';
-import { diffsOf, pathsOf, rawString } from '../agents/plain.ts';
+import { type Action, clip, TOOL_OUTPUT_EDGE_CHARS, type ToolCall } from '@gonggong/protocol';
+import { diffsOf, pathsOf, rawString, rawValue } from '../agents/plain.ts';
+import type { Transcript } from './transcript.ts';
+
+const DIFFS_MAX = 20;
+const PATHS_MAX = 100;
+const LINE_MAX_CHARS = 500;
+/** Each update of a call repeats its output, so more output is shown less often. */
+const OUTPUT_DELAY_MIN_MS = 250;
+const OUTPUT_CHARS_PER_MS = 10;
 
 const KINDS: Partial<Record<acp.ToolKind, ToolCall['kind']>> = {
   read: 'read',
@@ -12,42 +21,148 @@ const KINDS: Partial<Record<acp.ToolKind, ToolCall['kind']>> = {
   fetch: 'fetch',
 };
 
-export function keepEdges(text: string): string {
-  const left = text.length - 2 * TOOL_OUTPUT_EDGE_CHARS;
-  if (left <= 0) return text;
-  return `${clip(text, TOOL_OUTPUT_EDGE_CHARS)}\n[${left} characters left out]\n${text.slice(-TOOL_OUTPUT_EDGE_CHARS)}`;
+/** The start and the end of a text that arrives in pieces. */
+class Edges {
+  private head = '';
+  private tail = '';
+  private leftOut = 0;
+
+  constructor(private readonly edge = TOOL_OUTPUT_EDGE_CHARS) {}
+
+  add(text: string) {
+    const taken = this.tail ? '' : clip(text, this.edge - this.head.length);
+    this.head += taken;
+    const tail = this.tail + text.slice(taken.length);
+    this.tail = tail.slice(-this.edge);
+    this.leftOut += tail.length - this.tail.length;
+    return this;
+  }
+
+  toString() {
+    return this.head + (this.leftOut ? `\n[${this.leftOut} characters left out]\n` : '') + this.tail;
+  }
 }
 
-/** ACP's updates are partial: a missing or null field keeps its value. */
-export const mergeCall = (
-  known: acp.ToolCallUpdate | undefined,
-  update: acp.ToolCallUpdate,
-): acp.ToolCallUpdate => ({
-  ...known,
-  ...Object.fromEntries(Object.entries(update).filter(([, value]) => value !== null && value !== undefined)),
-  toolCallId: update.toolCallId,
-});
+const keepEdges = (text: string, edge?: number) => new Edges(edge).add(text).toString();
+const isOpen = ({ status }: acp.ToolCallUpdate) => status !== 'completed' && status !== 'failed';
 
-export function toToolCall(call: acp.ToolCallUpdate): ToolCall {
-  const texts = (call.content ?? []).flatMap((part) =>
-    part.type === 'content' && part.content.type === 'text' ? part.content.text : [],
+function outputOf({ rawOutput, content, status }: acp.ToolCallUpdate): string {
+  if (typeof rawOutput === 'string') return rawOutput;
+  const blocks = rawValue(rawOutput, 'result', 'content');
+  // Before a call has run, its content describes it.
+  const parts: unknown[] = Array.isArray(blocks)
+    ? blocks
+    : status === 'pending'
+      ? []
+      : (content ?? []).map((part) => rawValue(part, 'content'));
+  return (
+    parts.flatMap((part) => rawString(part, 'text') ?? []).join('\n') ||
+    (rawString(rawOutput, 'error', 'message') ?? '')
   );
-  const command = call.kind === 'execute' ? rawString(call.rawInput, 'command') : undefined;
-  const exitCode = (call.rawOutput as { exitCode?: unknown } | null | undefined)?.exitCode;
+}
+
+/** However large the call, what is shown of it fits a frame, even with every character escaped. */
+export function toToolCall(call: acp.ToolCallUpdate, terminal?: string): ToolCall {
+  const mcp = call._meta?.is_mcp_tool_call || call.name?.startsWith('mcp__');
+  const command = call.kind === 'execute' && !mcp ? rawString(call.rawInput, 'command') : undefined;
+  const exitCode =
+    rawValue(call._meta, 'terminal_exit', 'exit_code') ??
+    rawValue(call.rawOutput, 'exit_code') ??
+    rawValue(call.rawOutput, 'exitCode');
+  // The diff of an edit that is then refused would show the group what a private file holds.
+  const diffs = call.status === 'completed' ? diffsOf(call).slice(0, DIFFS_MAX) : [];
+  const diffEdge = Math.floor(TOOL_OUTPUT_EDGE_CHARS / diffs.length);
   return {
-    kind: KINDS[call.kind ?? 'other'] ?? 'other',
-    title: clip(call.title ?? '', 500),
+    kind: mcp ? 'mcp' : (KINDS[call.kind ?? 'other'] ?? 'other'),
+    title: clip(call.title ?? '', LINE_MAX_CHARS),
     status: call.status ?? 'pending',
     command: command && keepEdges(command),
-    paths: pathsOf(call).slice(0, 100),
-    diffs: diffsOf(call)
-      .slice(0, 10)
-      .map(({ path, oldText, newText }) => ({
-        path,
-        oldText: oldText && keepEdges(oldText),
-        newText: keepEdges(newText),
-      })),
-    output: keepEdges(typeof call.rawOutput === 'string' ? call.rawOutput : texts.join('\n')) || undefined,
+    paths: pathsOf(call)
+      .slice(0, PATHS_MAX)
+      .map((path) => clip(path, LINE_MAX_CHARS)),
+    diffs: diffs.map(({ path, oldText, newText }) => ({
+      path: clip(path, LINE_MAX_CHARS),
+      oldText: oldText && keepEdges(oldText, diffEdge),
+      newText: keepEdges(newText, diffEdge),
+    })),
+    output: terminal || keepEdges(outputOf(call)) || undefined,
     exitCode: Number.isSafeInteger(exitCode) ? Number(exitCode) : undefined,
   };
+}
+
+/** How a call looks that the daemon hears of before the agent announces it. */
+export function callFor(toolCallId: string, action: Action): acp.ToolCallUpdate {
+  const call = { toolCallId, status: 'pending' } as const;
+  switch (action.kind) {
+    case 'command':
+      return { ...call, kind: 'execute', title: action.command, rawInput: { command: action.command } };
+    case 'read':
+    case 'edit':
+      return {
+        ...call,
+        kind: action.kind,
+        title: action.paths.join(', '),
+        locations: action.paths.map((path) => ({ path })),
+      };
+    case 'mcp':
+      return { ...call, title: `${action.server}: ${action.tool}`, _meta: { is_mcp_tool_call: true } };
+    default:
+      return { ...call, title: 'title' in action ? action.title : action.kind };
+  }
+}
+
+interface OpenCall {
+  call: acp.ToolCallUpdate;
+  terminal?: Edges;
+  shown?: ToolCall;
+  timer?: NodeJS.Timeout;
+}
+
+/** One turn's tool calls: merges their partial updates, and shows each change. */
+export class ToolCalls {
+  private readonly open = new Map<string, OpenCall>();
+  private readonly ended = new Set<string>();
+
+  constructor(private readonly transcript: Transcript) {}
+
+  get anyRunning() {
+    return [...this.open.values()].some(({ call }) => call.status === 'in_progress');
+  }
+
+  /** Returns the call with all that is known of it. A missing or null field keeps its value. */
+  update(update: acp.ToolCallUpdate): acp.ToolCallUpdate {
+    const { toolCallId } = update;
+    const entry = this.open.get(toolCallId) ?? { call: update };
+    const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
+    const before = entry.call;
+    entry.call = { ...before, ...Object.fromEntries(given), _meta: { ...before._meta, ...update._meta } };
+    if (this.ended.has(toolCallId) && !this.open.has(toolCallId)) return entry.call;
+    const output = rawString(update._meta, 'terminal_output_delta', 'data');
+    if (output) entry.terminal = (entry.terminal ?? new Edges()).add(output);
+    this.open.set(toolCallId, entry);
+
+    if (output && entry.shown?.status === entry.call.status && isOpen(entry.call)) {
+      const delay = Math.max(OUTPUT_DELAY_MIN_MS, (entry.shown?.output?.length ?? 0) / OUTPUT_CHARS_PER_MS);
+      entry.timer ??= setTimeout(() => this.show(entry), delay);
+    } else this.show(entry);
+    if (!isOpen(entry.call)) {
+      this.open.delete(toolCallId);
+      this.ended.add(toolCallId);
+    }
+    return entry.call;
+  }
+
+  /** No call is left looking as if it were running. */
+  endAll(status: 'completed' | 'failed') {
+    for (const [toolCallId, { call }] of this.open)
+      this.update({ toolCallId, status: call.status === 'in_progress' ? status : 'failed' });
+  }
+
+  private show(entry: OpenCall) {
+    clearTimeout(entry.timer);
+    entry.timer = undefined;
+    const tool = toToolCall(entry.call, entry.terminal?.toString());
+    if (!isDeepStrictEqual(tool, entry.shown)) this.transcript.tool(entry.call.toolCallId, tool);
+    entry.shown = tool;
+  }
 }

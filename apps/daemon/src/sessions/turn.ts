@@ -33,6 +33,8 @@ export interface Launch {
   mcpServers: acp.McpServer[];
 }
 
+export const seatOf = (groupId: string, botId: string) => `${groupId}.${botId}`;
+
 /** One run, while this machine works on it. */
 export class Turn {
   /** The same for every turn of one Bot in one group, and safe as a file name. */
@@ -54,7 +56,7 @@ export class Turn {
     readonly spool: RunSpool,
     secrets = new Secrets(),
   ) {
-    this.seat = `${start.group.id}.${start.bot.id}`;
+    this.seat = seatOf(start.group.id, start.bot.id);
     this.current = start.policy;
     this.transcript = new Transcript((event) => spool.send({ t: 'run.event', event }), secrets);
   }

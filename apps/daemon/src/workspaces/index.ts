@@ -86,6 +86,10 @@ export async function workspaces(
     folderOf: (seat) => seats.get(seat).folder.path,
     resolveFile: async (seat, path, isOwner) => resolveFile(seats.get(seat).folder.shadow, path, isOwner),
 
+    foreseeLaunch({ seat, launch }) {
+      launch.cwd = seats.find(seat)?.folder?.path ?? '';
+    },
+
     async prepareTurn(turn) {
       const { group, bot, workspace: asked = { version: 0 } } = turn.start;
       const known = seats.find(turn.seat);

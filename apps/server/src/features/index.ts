@@ -20,6 +20,7 @@ import { reading } from './reading/index.ts';
 import { runs } from './runs/index.ts';
 import { search } from './search/index.ts';
 import { settings } from './settings/index.ts';
+import { steering } from './steering/index.ts';
 import { tools } from './tools/index.ts';
 import { workspaces } from './workspaces/index.ts';
 
@@ -39,6 +40,7 @@ export function createFeatures(platform: Platform): Feature[] {
     lending(platform),
     runs(platform),
     approvals(platform),
+    steering(platform),
     workspaces(platform),
     changes(platform),
     attachments(platform),

@@ -43,6 +43,8 @@ export const RunStart = message('run.start', {
     history: PromptHistory,
     /** What the server tells the agent in its own voice. */
     notes: z.array(z.string()),
+    /** One of the agent's own commands, which is sent in place of all the above. */
+    command: z.object({ name: z.string(), argument: z.string() }).optional(),
   }),
   workspace: WorkspaceSpec.optional(),
   /** Those of the message that asked for the run. */

@@ -44,5 +44,7 @@ export type WebEvent = z.infer<typeof WebEvent>;
 export const WebSignal = z.discriminatedUnion('t', [
   ...presenceSignals,
   z.object({ t: z.literal('ping'), groupId: Id.optional() }),
+  /** I am typing to this Bot, so its adapter may start now. */
+  z.object({ t: z.literal('seat.warm'), groupId: Id, botId: Id, model: z.string().max(200).optional() }),
 ]);
 export type WebSignal = z.infer<typeof WebSignal>;

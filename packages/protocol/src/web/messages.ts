@@ -11,6 +11,10 @@ export type Author = z.infer<typeof Author>;
 export const MessageExtras = z.object({
   /** The run whose reply this is. */
   runId: Id.optional(),
+  /** The run that it was added to. */
+  appendTo: Id.optional(),
+  /** It is a slash command for these Bots: `stop`, `new`, or one of their agent's own. */
+  command: z.object({ name: z.string(), argument: z.string(), botIds: z.array(Id) }).optional(),
   attachments: z.array(Attachment).optional(),
   /** It is the task that one Bot handed to another. */
   handOffId: Id.optional(),
@@ -62,6 +66,8 @@ export const NewMessage = InGroup.extend({
   text: MessageText,
   threadId: Id.optional(),
   quoteId: Id.optional(),
+  /** Steers this run. If it is no longer at work, the message asks its Bot anew. */
+  appendTo: Id.optional(),
   attachmentIds: z
     .array(Id)
     .max(ATTACHMENTS_PER_MESSAGE, `A message holds at most ${ATTACHMENTS_PER_MESSAGE} attachments`)

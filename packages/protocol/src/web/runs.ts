@@ -71,6 +71,12 @@ export const runEndpoints = {
     output: list(Step).extend({ seq: Count, hasOlder: z.boolean() }),
   },
   'POST /api/runs/:runId/stop': { summary: 'Stop a run', access: 'user', input: OnRun, output: Run },
+  'POST /api/runs/:runId/retry': {
+    summary: "Ask an ended run's Bot the same again",
+    access: 'user',
+    input: OnRun,
+    output: Run,
+  },
   'GET /api/daemon/runs/:runId/history': {
     summary: 'Recent messages, for a session that replaces a lost one',
     access: 'machine',

@@ -1,0 +1,172 @@
+import { existsSync } from 'node:fs';
+import { realpath } from 'node:fs/promises';
+import { isAbsolute, join, resolve, sep } from 'node:path';
+import type * as acp from '@agentclientprotocol/sdk';
+import type { Action } from '@gonggong/protocol';
+import type { Launch, Provider } from '../sessions/turn.ts';
+import { agentEnvironment } from './environment.ts';
+import {
+  describeManaged,
+  locateAdapter,
+  type ManagedParts,
+  ownerHome,
+  WAITING_CALL_SECONDS,
+} from './managed.ts';
+import { BUILT_IN_SERVER, diffsOf, mcpAction, otherServers, rawString } from './plain.ts';
+import type { AgentProfile } from './profile.ts';
+
+const KEY_VARIABLES = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'];
+const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
+
+/** Each call of these reaches the daemon, even one that Claude Code itself would think harmless. */
+const JUDGED_TOOLS = [
+  'Bash',
+  'PowerShell',
+  'Read',
+  'Glob',
+  'Grep',
+  'Edit',
+  'Write',
+  'NotebookEdit',
+  'WebFetch',
+  'WebSearch',
+];
+/** These touch nothing outside the conversation. Tools in neither list, such as schedules and worktrees, are off. */
+const HARMLESS_TOOLS = [
+  'Agent',
+  'AskUserQuestion',
+  'Skill',
+  'ToolSearch',
+  'TaskCreate',
+  'TaskGet',
+  'TaskList',
+  'TaskUpdate',
+  'TaskStop',
+];
+
+const SETTINGS = {
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  DISABLE_TELEMETRY: '1',
+  DISABLE_AUTOUPDATER: '1',
+  CLAUDE_CODE_ENABLE_TODO_TOOLS: '1',
+  CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1',
+  // Otherwise `@path` in a group's message would put that file into the prompt, unjudged.
+  CLAUDE_CODE_DISABLE_FILE_MENTIONS: '1',
+  // Every command starts in the workspace, which is where the policy resolves its paths.
+  CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: '1',
+  // Work that ends after its turn would wake the agent when no run is there to show it.
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+  CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+  ENABLE_CLAUDEAI_MCP_SERVERS: 'false',
+  CLAUDE_CODE_MAX_RETRIES: '5',
+};
+
+function credentials(provider: Provider | undefined, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const chosen = provider
+    ? {
+        ANTHROPIC_BASE_URL: provider.baseUrl.replace(/(\/v1)?\/*$/, ''),
+        [provider.bearer ? 'ANTHROPIC_AUTH_TOKEN' : 'ANTHROPIC_API_KEY']: provider.apiKey,
+        ANTHROPIC_MODEL: provider.model,
+      }
+    : Object.fromEntries(
+        Object.entries(env).filter(([name]) =>
+          /^(ANTHROPIC_|CLAUDE_CODE_(USE_|OAUTH_TOKEN$|MAX_RETRIES$))/.test(name),
+        ),
+      );
+  // This hides the key from commands, and stops any settings file from sending it elsewhere.
+  if (KEY_VARIABLES.some((name) => chosen[name]))
+    return { ...chosen, CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: '1' };
+  // Only the owner's credential store is shared, so a refreshed token reaches both. Empty means the default one.
+  return { ...chosen, CLAUDE_SECURESTORAGE_CONFIG_DIR: env.CLAUDE_CONFIG_DIR ?? '' };
+}
+
+/** No settings file counts, whether the repository's or the owner's. CLAUDE.md is still read. */
+const lockedOptions = ({ cwd, mcpUrl }: Launch) => ({
+  settingSources: [],
+  strictMcpConfig: true,
+  additionalDirectories: [cwd],
+  tools: [...JUDGED_TOOLS, ...HARMLESS_TOOLS],
+  managedSettings: {
+    allowManagedPermissionRulesOnly: true,
+    allowManagedHooksOnly: true,
+    permissions: { ask: JUDGED_TOOLS },
+  },
+  mcpServers: mcpUrl && {
+    [BUILT_IN_SERVER]: { type: 'http', url: mcpUrl, timeout: WAITING_CALL_SECONDS * 1000, alwaysLoad: true },
+  },
+});
+
+/** The tool's name decides. An MCP tool's arguments, like any title, can look like a command. */
+export function claudeAction(call: acp.ToolCallUpdate, launch: Launch): Action {
+  const name = call.name ?? '';
+  const input = (field: string) => rawString(call.rawInput, field);
+  const [command, url, pattern] = [input('command'), input('url'), input('pattern') ?? ''];
+  const file = input('file_path') ?? input('notebook_path');
+  const folder = input('path') || launch.cwd;
+  if (name.startsWith('mcp__')) return mcpAction(name, call.rawInput, launch);
+  if (name === 'Bash' && command) return { kind: 'command', command };
+  if (name === 'Read' && file) return { kind: 'read', paths: [file] };
+  if (name === 'Grep')
+    return { kind: 'read', paths: [folder], searchGlobs: input('glob')?.split(/\s+|,(?![^{]*})/) ?? [] };
+  if (name === 'Glob') {
+    const leaves = isAbsolute(pattern) || pattern.includes('..');
+    const fixed = pattern.replace(/[^/\\]*[*?[{].*$/s, '');
+    return { kind: 'read', paths: [leaves ? resolve(launch.cwd, folder, fixed) : folder], namesOnly: true };
+  }
+  if (['Edit', 'Write', 'NotebookEdit'].includes(name) && file)
+    return { kind: 'edit', paths: [file], diffs: diffsOf(call) };
+  if (name === 'WebFetch' && url) return { kind: 'fetch', url };
+  return { kind: 'other', title: name, input: JSON.stringify(call.rawInput ?? {}) };
+}
+
+/** Claude Code saves long tool output beside its transcripts, and reads it from there. */
+async function readsSavedOutput(action: Action, configDir: string) {
+  if (action.kind !== 'read' || action.paths.length !== 1) return false;
+  const [path, root] = await Promise.all(
+    [...action.paths, configDir].map((name) => realpath(name).catch(() => '')),
+  );
+  return (
+    !!root && !!path?.startsWith(join(root, 'projects') + sep) && path.includes(`${sep}tool-results${sep}`)
+  );
+}
+
+export function claudeProfile({ home, env, installer }: ManagedParts): AgentProfile {
+  return {
+    describe() {
+      const stored = join(env.CLAUDE_CONFIG_DIR ?? join(ownerHome(env), '.claude'), '.credentials.json');
+      const found = KEY_VARIABLES.some((name) => env[name]) || existsSync(stored);
+      // On macOS the login is in the keychain, which would ask the owner before it told us.
+      return describeManaged(
+        installer,
+        'claude',
+        found ? 'ok' : process.platform === 'darwin' ? 'unknown' : 'missing',
+      );
+    },
+    async drive({ seat, launch }, host) {
+      const { node, entry } = await locateAdapter(installer, 'claude', host);
+      const configDir = home.folder('agents', 'claude', seat);
+      return {
+        program: {
+          program: node,
+          args: [entry],
+          cwd: launch.cwd,
+          env: {
+            ...agentEnvironment(env),
+            ...SETTINGS,
+            ...credentials(launch.provider, env),
+            CLAUDE_CONFIG_DIR: configDir,
+          },
+        },
+        setup: {
+          mcpServers: otherServers(launch),
+          _meta: { claudeCode: { options: lockedOptions(launch) } },
+        },
+        toAction: (call) => claudeAction(call, launch),
+        modeFor: () => 'default',
+        isOwnBusiness: (action) => readsSavedOutput(action, configDir),
+        mayBeError: (messageId) => !messageId || UUID.test(messageId),
+        howToLogIn: `Run \`claude auth login\` on the Bot's machine, or choose a provider for the Bot. Without Claude Code installed there, run: "${node}" "${entry}" --cli auth login`,
+      };
+    },
+  };
+}

@@ -1,0 +1,21 @@
+const SECRET_NAME =
+  /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|PAT)S?(_|$)|PGPASSWORD/i;
+/** The daemon's own settings, and those of an agent that the daemon was started from. */
+const NOT_INHERITED = /^(GONGGONG_|ANTHROPIC_|CLAUDE|OPENAI_|CODEX_)/i;
+/** Git reads GIT_CONFIG_KEY_<n> as the name of a setting, and fails when one is missing. */
+const ONLY_LOOKS_SECRET = /^GIT_CONFIG_KEY_\d+$/;
+const LOOPBACK = ['127.0.0.1', 'localhost'];
+
+/**
+ * What an adapter, and so every command of its agent, inherits. Variables that are named like a secret are left
+ * out, unless the owner lists them in GONGGONG_PASS_ENV. The built-in MCP server is never reached through a proxy.
+ */
+export function agentEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const passed = (env.GONGGONG_PASS_ENV ?? '').split(/[\s,]+/);
+  const withheld = (name: string) =>
+    NOT_INHERITED.test(name) || (SECRET_NAME.test(name) && !ONLY_LOOKS_SECRET.test(name));
+  const kept = Object.entries(env).filter(([name]) => passed.includes(name) || !withheld(name));
+  const hosts = [env.NO_PROXY, env.no_proxy].flatMap((list) => list?.split(/[\s,]+/).filter(Boolean) ?? []);
+  const direct = hosts.includes('*') ? '*' : [...new Set([...hosts, ...LOOPBACK])].join(',');
+  return { ...Object.fromEntries(kept), NO_PROXY: direct, no_proxy: direct };
+}

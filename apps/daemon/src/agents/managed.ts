@@ -1,0 +1,40 @@
+import { homedir } from 'node:os';
+import { type AgentInfo, messageOf } from '@gonggong/protocol';
+import type { Platform } from '../feature.ts';
+import { TurnFailure } from '../sessions/turn.ts';
+import { ADAPTERS, type AdapterName, type Installer } from './installer.ts';
+import type { Host } from './profile.ts';
+
+/** What the profiles of the agents that the daemon installs have in common. */
+export type ManagedParts = Pick<Platform, 'home' | 'env'> & { installer: Installer };
+
+/** A card can be open for 24 hours, and the call that waits for it must outlast it. */
+export const WAITING_CALL_SECONDS = 25 * 3600;
+
+export const ownerHome = (env: NodeJS.ProcessEnv) => env.HOME ?? homedir();
+
+export async function describeManaged(
+  installer: Installer,
+  agent: AdapterName,
+  login: AgentInfo['login'],
+): Promise<AgentInfo> {
+  const { label, version } = ADAPTERS[agent];
+  const info = { agent, label, version, login, enforcesTiers: true };
+  try {
+    await installer.node(agent);
+    return { ...info, state: installer.isInstalled(agent) ? 'ready' : 'installable' };
+  } catch (error) {
+    return { ...info, state: 'unavailable', detail: messageOf(error) };
+  }
+}
+
+/** The Node and the script that start an adapter, which is installed first if it has to be. */
+export async function locateAdapter(installer: Installer, agent: AdapterName, host: Host) {
+  try {
+    const node = await installer.node(agent);
+    await installer.install(agent, host.onInstalling);
+    return { node, entry: await installer.entry(agent) };
+  } catch (error) {
+    throw new TurnFailure('agent_unavailable', messageOf(error));
+  }
+}

@@ -1,0 +1,268 @@
+import type * as acp from '@agentclientprotocol/sdk';
+import { type Action, type EndReason, mayUseAgentCommand, type RunResult } from '@gonggong/protocol';
+import { BUILT_IN_SERVER } from '../agents/plain.ts';
+import type { Feature, Platform } from '../feature.ts';
+import type { Authorize, Permission } from '../permissions/index.ts';
+import type { Appends } from './appends.ts';
+import { buildPrompt, messageBlock, noteBlock, textBlock } from './prompt.ts';
+import { Reporter } from './reporter.ts';
+import { type Listener, type Opened, type Session, START_MAX_MS } from './session.ts';
+import { callFor } from './tool-calls.ts';
+import { type Turn, TurnFailure } from './turn.ts';
+
+const CANCEL_GRACE_MS = 3000;
+/** An agent that ends its prompt at every denial is prompted again at most this often in one run. */
+const PROMPTS_MAX = 50;
+const END_REASONS: Partial<Record<acp.StopReason, EndReason>> = {
+  cancelled: 'stopped',
+  refusal: 'model_refused',
+  max_tokens: 'token_limit',
+  max_turn_requests: 'token_limit',
+};
+
+export type ExchangeParts = Pick<Platform, 'dialer'> & Pick<Feature, 'elicit'> & { authorize: Authorize };
+
+/** One turn in a session. That is one prompt, or more when the agent has to be told something and has stopped. */
+export class Exchange implements Listener {
+  private readonly reporter: Reporter;
+  /** Set from the first prompt on. What an adapter sends before that is the replay of a loaded session. */
+  private opened?: Opened;
+  /** The mode of the prompt that is running, if one is. */
+  private running?: { mode?: string };
+  private readonly allowed = new Set<string>();
+  /** Goes into a further prompt: `owed` in any case, `denials` if the agent ends this one as cancelled. */
+  private owed: acp.ContentBlock[] = [];
+  private denials: acp.ContentBlock[] = [];
+  private steering: Promise<unknown> = Promise.resolve();
+  private silence?: NodeJS.Timeout;
+  private showInstalling?: (line: string) => void;
+
+  constructor(
+    private readonly turn: Turn,
+    private readonly session: Session,
+    private readonly appends: Appends,
+    private readonly parts: ExchangeParts,
+  ) {
+    this.reporter = new Reporter(turn, session);
+  }
+
+  /** Resolves when the turn is over, however badly the adapter behaves. */
+  async run(): Promise<RunResult> {
+    const { turn, session, reporter } = this;
+    session.listener = this;
+    let giveUp: NodeJS.Timeout | undefined;
+    let onAbort = () => {};
+    const abandoned = new Promise<never>((_resolve, reject) => {
+      onAbort = () => {
+        this.cancel();
+        giveUp = setTimeout(reject, this.running ? CANCEL_GRACE_MS : 0, turn.signal.reason);
+      };
+    });
+    turn.signal.addEventListener('abort', onAbort);
+    const { reason, message } = await Promise.race([this.converse(), abandoned]).then(
+      (reason) => ({ reason, message: '' }),
+      (error) => session.explain(turn.signal.reason ?? error, reporter.takeError()),
+    );
+    turn.signal.removeEventListener('abort', onAbort);
+    clearTimeout(giveUp);
+    clearTimeout(this.silence);
+    session.listener = undefined;
+    this.running = undefined;
+
+    const broken = reason === 'agent_crashed' || reason === 'agent_silent';
+    const poisoned = broken && session.resumes && !reporter.heard;
+    const prompted = !!this.opened && !turn.start.prompt.command && reason !== 'login_required' && !poisoned;
+    if (reporter.heard) session.resumes = false;
+    if (poisoned) await session.forget();
+    else if (prompted) await session.save();
+    // Agents leave commands running when they are cancelled, and read a new login only when they start.
+    if (turn.signal.aborted || reason === 'login_required') await session.close();
+    return { reason, detail: message || undefined, prompted, usage: reporter.finish(reason === 'answered') };
+  }
+
+  update(update: acp.SessionUpdate) {
+    if (!this.opened) return;
+    const { driver } = this.opened;
+    this.silence?.refresh();
+    this.reporter.update(update, driver);
+    if (
+      update.sessionUpdate === 'tool_call' &&
+      driver.mustBeJudged?.(update) &&
+      !this.allowed.has(update.toolCallId)
+    )
+      this.turn.abort(
+        new TurnFailure(
+          'agent_crashed',
+          'The agent began a tool call without asking the daemon, so it was stopped.',
+        ),
+      );
+  }
+
+  room() {
+    return this.turn.spool.room();
+  }
+
+  onInstalling(line: string) {
+    this.showInstalling ??= this.turn.transcript.notice('installing', line);
+    this.showInstalling(line);
+  }
+
+  async elicit(
+    request: acp.CreateElicitationRequest,
+    signal: AbortSignal,
+  ): Promise<acp.CreateElicitationResponse> {
+    return this.parts.elicit?.(this.turn, request, signal) ?? { action: 'decline' };
+  }
+
+  async judge(toolCallId: string, action: Action, signal: AbortSignal): Promise<Permission> {
+    this.reporter.calls.update(callFor(toolCallId, action));
+    return this.decide(toolCallId, action, signal);
+  }
+
+  async permission(
+    { toolCall, options }: acp.RequestPermissionRequest,
+    signal: AbortSignal,
+  ): Promise<acp.RequestPermissionResponse> {
+    const cancelled = { outcome: { outcome: 'cancelled' } } as const;
+    const { opened } = this;
+    if (!opened) return cancelled;
+    const action = opened.driver.toAction(this.reporter.calls.update(toolCall));
+    const { allowed, reason } = await this.decide(toolCall.toolCallId, action, signal);
+    // "Always" would be written into the agent's own settings, where the daemon could no longer see it.
+    const option = options.find(({ kind }) => kind === (allowed ? 'allow_once' : 'reject_once'));
+    if (this.turn.signal.aborted) return cancelled;
+    if (!allowed) {
+      // ACP's answer has no room for a reason.
+      const note = noteBlock(`Your last tool call was not allowed. ${reason ?? ''}\nCarry on without it.`);
+      this.denials.push(note);
+      if (reason && opened.steerable) await this.steer(opened, [note]);
+    }
+    return option ? { outcome: { outcome: 'selected', optionId: option.optionId } } : cancelled;
+  }
+
+  private async decide(toolCallId: string, action: Action, signal: AbortSignal): Promise<Permission> {
+    const free =
+      (action.kind === 'mcp' && action.server === BUILT_IN_SERVER) ||
+      (await this.opened?.driver.isOwnBusiness?.(action));
+    const permission = free ? { allowed: true } : await this.parts.authorize(this.turn, action, signal);
+    this.silence?.refresh();
+    if (permission.allowed) this.allowed.add(toolCallId);
+    const outcome = permission.allowed
+      ? ({ status: 'in_progress' } as const)
+      : ({ status: 'failed', rawOutput: permission.reason } as const);
+    this.reporter.calls.update({ toolCallId, ...outcome });
+    return permission;
+  }
+
+  private async converse(): Promise<EndReason> {
+    const { turn, session, reporter } = this;
+    const opened = await session.open(Math.min(START_MAX_MS, turn.start.silenceMs));
+    const { agent, driver, sessionId } = opened;
+    turn.signal.throwIfAborted();
+    this.watchSilence();
+    let prompt = await this.firstPrompt(opened);
+    this.appends.onArrival = () => this.deliverAppends(opened);
+    turn.onPolicy(() => this.followTier(opened));
+
+    for (let prompts = 1; ; prompts++) {
+      const mode = driver.modeFor?.(turn.policy.tier);
+      await session.setMode(mode);
+      turn.signal.throwIfAborted();
+      if (!turn.start.prompt.command) prompt.push(...this.appends.take().map(messageBlock));
+      this.opened = opened;
+      this.running = { mode };
+      const response = await agent.request('session/prompt', { sessionId, prompt });
+      this.running = undefined;
+      reporter.countTokens(response);
+      await this.steering;
+      turn.signal.throwIfAborted();
+      if (reporter.failed)
+        throw new TurnFailure('provider_error', reporter.takeError() || 'The agent reported an error.');
+      reporter.release();
+
+      prompt = [...(response.stopReason === 'cancelled' ? this.denials : []), ...this.owed];
+      [this.denials, this.owed] = [[], []];
+      if (prompt.length === 0 || prompts >= PROMPTS_MAX)
+        return END_REASONS[response.stopReason] ?? (turn.transcript.hasReply ? 'answered' : 'empty_answer');
+    }
+  }
+
+  private async firstPrompt({ driver, takesImages }: Opened): Promise<acp.ContentBlock[]> {
+    const { session, turn } = this;
+    const { start } = turn;
+    for (const name of ['model', 'effort'] as const) {
+      const wanted = start.session[name];
+      if (!(await session.choose(name, wanted)))
+        turn.transcript.notice(
+          'agent_notice',
+          `The agent does not offer the ${name} "${wanted}", and uses ${session.config[name]?.current ?? 'its own'}.`,
+        );
+    }
+    this.reporter.describeSession();
+
+    let { history, command } = start.prompt;
+    if (command) {
+      if (!mayUseAgentCommand(command.name, start.requester.isOwner)) throw new TurnFailure('not_allowed');
+      // It may have dropped the instructions from the agent's context.
+      session.instructions = undefined;
+      return [textBlock(`/${command.name} ${command.argument}`.trim())];
+    }
+    if (!session.hasHistory && start.session.expected) {
+      turn.transcript.notice('new_session');
+      history = await this.parts.dialer
+        .api('GET /api/daemon/runs/:runId/history', { runId: start.runId })
+        .catch(() => history);
+    }
+    const instructions = await driver.instructions?.();
+    const changed = instructions === session.instructions ? undefined : instructions;
+    session.instructions = instructions;
+    return [
+      ...buildPrompt(start, history, changed),
+      ...turn.extraPrompt.filter(({ type }) => takesImages || type !== 'image'),
+    ];
+  }
+
+  private watchSilence() {
+    const { turn } = this;
+    const { silenceMs } = turn.start;
+    this.silence = setTimeout(() => {
+      if (this.reporter.calls.anyRunning || turn.openCards > 0 || turn.spool.full) this.silence?.refresh();
+      else turn.abort(new TurnFailure('agent_silent', `The agent said nothing for ${silenceMs / 1000} s.`));
+    }, silenceMs);
+  }
+
+  private cancel() {
+    if (!this.opened || !this.running) return;
+    const { agent, sessionId } = this.opened;
+    agent.notify('session/cancel', { sessionId }).catch(() => this.session.close());
+  }
+
+  private followTier({ driver }: Opened) {
+    const { tier } = this.turn.policy;
+    if (!this.running || driver.modeFor?.(tier) === this.running.mode) return;
+    this.owed.push(
+      noteBlock(`You were interrupted because your permissions changed to "${tier}". Carry on.`),
+    );
+    this.cancel();
+  }
+
+  /** What cannot be steered is left untaken, and the server makes a run of it. */
+  private deliverAppends(opened: Opened) {
+    if (!this.running || !opened.steerable || this.turn.signal.aborted || this.turn.start.prompt.command)
+      return;
+    const prompt = this.appends.take().map(messageBlock);
+    this.steering = this.steering.then(async () => {
+      if (!(await this.steer(opened, prompt))) this.owed.push(...prompt);
+    });
+  }
+
+  /** Returns whether the running prompt took it in. */
+  private steer({ agent, sessionId }: Opened, prompt: acp.ContentBlock[]): Promise<boolean> {
+    // Without this, an agent that has just become idle would start a turn that nobody waits for.
+    const _meta = { steering: { idleBehavior: 'promptRequired' } };
+    return agent.request<{ outcome?: string }>('_session/steering', { sessionId, prompt, _meta }).then(
+      ({ outcome }) => outcome === 'injected',
+      () => false,
+    );
+  }
+}

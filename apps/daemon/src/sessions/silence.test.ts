@@ -1,0 +1,66 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pino } from 'pino';
+import { afterAll, expect, test } from 'vitest';
+import { createAgents } from '../agents/index.ts';
+import { Home } from '../home/home.ts';
+import { Spool } from '../link/spool.ts';
+import { Processes } from '../processes/processes.ts';
+import { sessions } from './index.ts';
+
+const root = join(import.meta.dirname, '../../../..');
+const fixture = JSON.parse(readFileSync(join(root, 'packages/protocol/fixtures/s2d.run.start.json'), 'utf8'));
+const home = new Home(mkdtempSync(join(tmpdir(), 'gonggong-')));
+const env = {
+  HOME: home.dir,
+  GONGGONG_ADAPTER_CMD: `"${process.execPath}" "${join(root, 'tools/mock-agent/agent.js')}"`,
+};
+const log = pino({ level: 'silent' });
+const sent = [];
+const spool = new Spool(home.folder('spool'), (json) => sent.push(JSON.parse(json)), log);
+const processes = new Processes(`silence-${process.pid}`);
+const workspace = { prepareTurn: ({ launch }) => void Object.assign(launch, { cwd: home.dir }) };
+const feature = sessions({ home, processes, log, spool }, await createAgents({ home, env }), [workspace]);
+const running = () => processes.pidsOf(`${fixture.group.id}.${fixture.bot.id}`);
+afterAll(async () => {
+  await feature.close();
+  rmSync(home.dir, { recursive: true });
+});
+
+async function turn(runId, text, silenceMs) {
+  const prompt = { ...fixture.prompt, message: { ...fixture.prompt.message, text } };
+  feature.commands['run.start']({
+    ...fixture,
+    runId,
+    prompt,
+    silenceMs,
+    session: { epoch: 0, expected: false },
+  });
+  const done = () => sent.find((message) => message.t === 'run.done' && message.runId === runId);
+  await expect.poll(done).toBeDefined();
+  return done();
+}
+
+test('an adapter that never answers the prompt, and ignores a cancel, is killed', async () => {
+  expect(await turn('warm', 'Hello', 60_000)).toMatchObject({ reason: 'answered' });
+  expect(await running()).not.toEqual([]);
+  expect(await turn('hung', '::hang', 200)).toMatchObject({
+    reason: 'agent_silent',
+    detail: 'The agent said nothing for 0.2 s.',
+  });
+  expect(await running()).toEqual([]);
+});
+
+test('an adapter that hangs before or during initialize is killed', async () => {
+  mkdirSync(home.path('.mock-agent/hang'), { recursive: true });
+  writeFileSync(home.path('.mock-agent/hang/initialize'), '');
+  for (const silenceMs of [1, 800]) {
+    expect(await turn(`stuck${silenceMs}`, 'Hello', silenceMs)).toMatchObject({
+      reason: 'agent_silent',
+      detail: expect.stringContaining('did not start'),
+      prompted: false,
+    });
+    expect(await running()).toEqual([]);
+  }
+});

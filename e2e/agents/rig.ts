@@ -1,0 +1,42 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { addRealMachine, startScriptedModel, Team, until } from '@gonggong/testkit';
+import { afterAll } from 'vitest';
+
+/** A server, the scripted model and a machine with the real agents, for the tests of one file. */
+export async function startRig(env = {}) {
+  const [team, model] = await Promise.all([Team.start(), startScriptedModel()]);
+  afterAll(() => team.stop().finally(model.close));
+  const { admin } = team;
+  const machine = await addRealMachine(team, model, { env });
+
+  /** A new Bot that works in a folder with these files. */
+  async function addBot(agent, { files = {}, on = machine, ...settings } = {}) {
+    const seat = await team.addBot(on, { agent, ...settings });
+    const folder = team.folder('project');
+    for (const [name, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(folder, name)), { recursive: true });
+      writeFileSync(join(folder, name), text);
+    }
+    await admin.send(seat.groupId, `@Bot /cd ${folder}`);
+    const start = (script) => admin.start(seat.groupId, `@Bot ${script}`);
+    return { ...seat, folder, start, turn: async (script) => admin.run(await start(script)) };
+  }
+
+  /** Waits for the run's next approval, decides it, and returns it. */
+  async function decide(runId, decision, reason?) {
+    const approval = await until(async () =>
+      (await admin.run(runId, 'awaiting_approval')).approvals.find(({ status }) => status === 'pending'),
+    );
+    await admin.api('POST /api/approvals/:approvalId/decision', {
+      approvalId: approval.id,
+      decision,
+      reason,
+    });
+    return approval;
+  }
+
+  const stepsOf = async (runId) => (await admin.api('GET /api/runs/:runId/steps', { runId })).items;
+  const modelSaw = (text) => model.requests.some(({ body }) => body.includes(text));
+  return { team, model, admin, machine, addBot, decide, stepsOf, modelSaw };
+}

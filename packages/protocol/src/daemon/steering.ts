@@ -1,0 +1,19 @@
+import { AgentType, Id } from '../common.ts';
+import { message, runMessage } from './message.ts';
+import { PromptMessage, RunStart } from './runs.ts';
+
+export const toServer = [
+  /** The daemon is giving this message to the agent. One that the run ends without becomes a new run. */
+  runMessage('run.appended', { messageId: Id }),
+] as const;
+
+export const toDaemon = [
+  message('run.append', { runId: Id, message: PromptMessage }),
+  /** Someone is typing to this Bot, so its adapter may start now. It is not repeated. */
+  message('seat.warm', {
+    groupId: Id,
+    botId: Id,
+    agent: AgentType,
+    session: RunStart.shape.session.pick({ epoch: true, model: true }),
+  }),
+] as const;
