@@ -60,8 +60,10 @@ async function checkRecords(world: World, sent: Sent[], since: number) {
       const about = `${key} ${JSON.stringify(run)}`;
       assert.ok(isFinal(run.status) && replies.length <= 1, `2. the run ended once: ${about}`);
       assert.ok(times(prompts, key) <= 1, `2. the prompt reached the agent at most once: ${about}`);
+      // A machine that could not record a turn for undo refuses it, and says why, before the agent hears of it.
+      const refused = /disk is full/.test(run.end?.detail ?? '') && times(prompts, key) === 0;
       assert.ok(
-        ['answered', 'stopped', 'daemon_restarted'].includes(run.end?.reason ?? ''),
+        refused || ['answered', 'stopped', 'daemon_restarted'].includes(run.end?.reason ?? ''),
         `2. no fault fails a run: ${about}`,
       );
       if (run.status === 'completed')

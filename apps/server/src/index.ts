@@ -1,2 +1,3 @@
+export { moveInstallation } from './move.ts';
 export type { ServerConfig } from './platform/config.ts';
 export { type RunningServer, startServer } from './server.ts';

@@ -1,23 +1,16 @@
 import Fastify, { type FastifyBaseLogger } from 'fastify';
-import { destination, pino } from 'pino';
+import { assemble } from './assemble.ts';
 import { invitationUrl, prepareFirstAdmin } from './features/accounts/invitations.ts';
-import { createFeatures } from './features/index.ts';
 import { createBindingCode } from './features/machines/binding.ts';
 import { findMachineByToken } from './features/machines/machines.ts';
 import { daemonGateway } from './gateways/daemon-socket.ts';
 import { serveRest } from './gateways/rest.ts';
 import { serveUpgrades } from './gateways/upgrades.ts';
 import { webGateway } from './gateways/web-socket.ts';
-import { openBackends } from './platform/backends.ts';
 import type { ServerConfig } from './platform/config.ts';
-import { migrate } from './platform/db/migrate.ts';
-import { deadlineMigration, watchDeadlines } from './platform/deadlines.ts';
-import type { Feature, Platform } from './platform/feature.ts';
+import { watchDeadlines } from './platform/deadlines.ts';
 import { listen } from './platform/http/listen.ts';
-import { openTransport } from './platform/http/transport.ts';
 import { serveWebApp } from './platform/http/web-app.ts';
-import { rateLimitDeadlines, rateLimitMigration } from './platform/rate-limits.ts';
-import { createStore, type Listeners } from './platform/store.ts';
 
 export interface RunningServer {
   /** Where it listens, as this machine reaches it. */
@@ -37,34 +30,15 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
-/** The server's composition root. */
+/** Assembles the server, and opens it to the network. */
 export async function startServer(config: ServerConfig): Promise<RunningServer> {
   const stops: (() => unknown)[] = [];
   const close = async () => {
     for (const stop of stops.splice(0).reverse()) await stop();
   };
   try {
-    const log = pino({ level: config.logLevel ?? 'warn' }, destination(2));
-    const { database, bus, blobs, clusterSecret, close: closeBackends } = await openBackends(config, log);
-    stops.push(closeBackends);
-
-    const transport = await openTransport(config, log);
-    stops.push(transport.close);
-
-    let urls = transport.urls(config.port);
-    const origin = () => config.publicUrl ?? urls.network;
-    const listeners: Listeners[] = [];
-    const store = createStore(database, bus, listeners);
-    const platform: Platform = { store, bus, blobs, clusterSecret, config, log, transport, origin };
-    const features: Feature[] = [
-      { migrations: [deadlineMigration, rateLimitMigration], deadlines: rateLimitDeadlines },
-      ...createFeatures(platform),
-    ];
-    listeners.push(...features.flatMap((feature) => feature.listeners ?? []));
-    await migrate(
-      database,
-      features.flatMap((feature) => feature.migrations ?? []),
-    );
+    const { platform, features, listeners, listeningOn } = await assemble(config, stops);
+    const { store, log, transport, origin } = platform;
     const setupToken = await prepareFirstAdmin(store, config.adminPassword);
 
     const app = Fastify({
@@ -81,7 +55,7 @@ export async function startServer(config: ServerConfig): Promise<RunningServer> 
     };
     stops.push(() => Promise.all(Object.values(gateways).map((gateway) => gateway.close())));
     serveUpgrades(app.server, gateways, platform);
-    urls = transport.urls(await listen(app, config.host, config.port));
+    const urls = listeningOn(await listen(app, config.host, config.port));
 
     stops.push(
       watchDeadlines(store, Object.assign({}, ...features.map((feature) => feature.deadlines)), log),

@@ -53,7 +53,7 @@ export class Team {
   private constructor(readonly options: TeamOptions) {}
 
   static async start(options: TeamOptions = {}) {
-    const engines = options.env?.GONGGONG_DATABASE_URL ? undefined : suiteEngines();
+    const engines = options.env && 'GONGGONG_DATABASE_URL' in options.env ? undefined : suiteEngines();
     const team = new Team({
       ...options,
       env: { ...(engines && (await newInstallation(engines))), ...options.env },

@@ -29,11 +29,19 @@ export type SessionParts = Pick<Platform, 'home' | 'processes' | 'dialer' | 'log
   authorize: Authorize;
 };
 
-const resultOf = (error: unknown): RunResult => ({
-  reason: error instanceof TurnFailure ? error.reason : 'agent_crashed',
-  detail: messageOf(error) || undefined,
-  prompted: false,
-});
+const DISK_FULL = /\b(ENOSPC|EDQUOT|EFBIG)\b|No space left on device|File too large/;
+
+function resultOf(error: unknown): RunResult {
+  const detail = messageOf(error) || undefined;
+  if (detail && DISK_FULL.test(detail)) {
+    return {
+      reason: 'workspace_error',
+      detail: `This machine's disk is full; free some space and retry. ${detail}`,
+      prompted: false,
+    };
+  }
+  return { reason: error instanceof TurnFailure ? error.reason : 'agent_crashed', detail, prompted: false };
+}
 
 /** An idle daemon does without the ACP library. */
 const importAcp = async () => ({ ...(await import('./session.ts')), ...(await import('./exchange.ts')) });

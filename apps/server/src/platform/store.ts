@@ -7,8 +7,10 @@ import type { Database, Db } from './db/database.ts';
  * Things that happen inside a transaction, by name. The feature where one happens declares it here,
  * and features above it listen, so that it need not import them.
  */
-// biome-ignore lint/suspicious/noEmptyInterface: features add to it
-export interface Hooks {}
+export interface Hooks {
+  /** Every table has been copied from SQLite to PostgreSQL. Listeners rebuild what differs by database. */
+  'data.moved': null;
+}
 
 export type Listeners = { [H in keyof Hooks]?: (tx: Tx, payload: Hooks[H]) => Promise<unknown> | undefined };
 

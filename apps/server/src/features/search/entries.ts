@@ -29,6 +29,13 @@ export const messageTerms = ({
   ...termsOf(text),
 ];
 
+export const runTerms = (run: Run, text: string) => [
+  scope.kind('run'),
+  scope.group(run.groupId),
+  scope.author(run.botId),
+  ...termsOf(text),
+];
+
 export const findEntry = (db: Db, subject: string) =>
   db.selectFrom('searchEntries').select('id').where('subject', '=', subject).executeTakeFirst();
 
@@ -71,8 +78,7 @@ export async function indexRun(tx: Tx, run: Run) {
   const unique = new Set(lines.filter(Boolean).map((line) => clip(line, RUN_LINE_MAX_CHARS)));
   const text = clip([...unique].join('\n'), RUN_TEXT_MAX_CHARS);
   if (!text) return;
-  const terms = [scope.kind('run'), scope.group(run.groupId), scope.author(run.botId), ...termsOf(text)];
-  await addEntry(tx, { kind: 'run', subject: run.id, text }, terms);
+  await addEntry(tx, { kind: 'run', subject: run.id, text }, runTerms(run, text));
 }
 
 /** For when a run's process details are removed. */

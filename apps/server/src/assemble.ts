@@ -1,0 +1,44 @@
+import { destination, pino } from 'pino';
+import { createFeatures } from './features/index.ts';
+import { openBackends } from './platform/backends.ts';
+import type { ServerConfig } from './platform/config.ts';
+import { migrate } from './platform/db/migrate.ts';
+import { deadlineMigration } from './platform/deadlines.ts';
+import type { Feature, Platform } from './platform/feature.ts';
+import { openTransport } from './platform/http/transport.ts';
+import { rateLimitDeadlines, rateLimitMigration } from './platform/rate-limits.ts';
+import { createStore, type Listeners } from './platform/store.ts';
+
+/**
+ * The server's composition root: the backends, the features on them, and the data migrated. Nothing
+ * listens yet, so commands that work on the data use it too. It adds the ways to close it to `stops`.
+ */
+export async function assemble(config: ServerConfig, stops: (() => unknown)[]) {
+  const log = pino({ level: config.logLevel ?? 'warn' }, destination(2));
+  const { database, bus, blobs, clusterSecret, close } = await openBackends(config, log);
+  stops.push(close);
+  const transport = await openTransport(config, log);
+  stops.push(transport.close);
+
+  let urls = transport.urls(config.port);
+  const origin = () => config.publicUrl ?? urls.network;
+  const listeners: Listeners[] = [];
+  const store = createStore(database, bus, listeners);
+  const platform: Platform = { store, bus, blobs, clusterSecret, config, log, transport, origin };
+  const features: Feature[] = [
+    { migrations: [deadlineMigration, rateLimitMigration], deadlines: rateLimitDeadlines },
+    ...createFeatures(platform),
+  ];
+  listeners.push(...features.flatMap((feature) => feature.listeners ?? []));
+  await migrate(
+    database,
+    features.flatMap((feature) => feature.migrations ?? []),
+  );
+
+  /** Makes links use the port that the server got. */
+  function listeningOn(port: number) {
+    urls = transport.urls(port);
+    return urls;
+  }
+  return { platform, features, listeners, listeningOn };
+}

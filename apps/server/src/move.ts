@@ -1,0 +1,117 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { Problem } from '@gonggong/protocol';
+import { type Kysely, sql } from 'kysely';
+import { assemble } from './assemble.ts';
+import { hasUsers } from './features/accounts/users.ts';
+import type { Blobs } from './platform/blobs/blobs.ts';
+import type { ServerConfig } from './platform/config.ts';
+import type { Db } from './platform/db/database.ts';
+import { DATABASE_FILE } from './platform/db/sqlite.ts';
+
+/** Few enough that a batch of the widest table stays under PostgreSQL's 65,535 parameters. */
+const BATCH_ROWS = 500;
+
+type Row = Record<string, unknown>;
+type Report = (line: string) => void;
+
+/** The same for the same rows, in whatever order. */
+class Checksum {
+  rows = 0;
+  sum = 0n;
+  add(row: Row) {
+    this.rows++;
+    const json = JSON.stringify(Object.entries(row).sort(([a], [b]) => (a < b ? -1 : 1)));
+    this.sum += createHash('sha256').update(json).digest().readBigUInt64BE();
+  }
+}
+
+async function copyTable(source: Db, target: Db, table: string) {
+  const [copied, stored] = [new Checksum(), new Checksum()];
+  await sql`delete from ${sql.table(table)}`.execute(target);
+  for (let after = 0; ; ) {
+    const { rows } = await sql<Row>`select rowid as sourcerow, * from ${sql.table(table)}
+      where rowid > ${after} order by rowid limit ${BATCH_ROWS}`.execute(source);
+    if (rows.length === 0) break;
+    after = Number(rows.at(-1)?.sourcerow);
+    const batch = rows.map(({ sourcerow: _row, ...row }) => row);
+    for (const row of batch) copied.add(row);
+    await (target as unknown as Kysely<Record<string, Row>>).insertInto(table).values(batch).execute();
+  }
+  await sql`declare moved cursor for select * from ${sql.table(table)}`.execute(target);
+  for (let rows: Row[] = [{}]; rows.length > 0; ) {
+    ({ rows } = await sql<Row>`fetch ${sql.lit(BATCH_ROWS)} from moved`.execute(target));
+    for (const row of rows) stored.add(row);
+  }
+  await sql`close moved`.execute(target);
+  if (copied.sum !== stored.sum)
+    throw new Problem('conflict', `The copy of ${table} differs from the original; nothing was moved`);
+  return copied.rows;
+}
+
+async function sha256(stream: Readable) {
+  const hash = createHash('sha256');
+  for await (const chunk of stream) hash.update(chunk);
+  return hash.digest('hex');
+}
+
+async function copyBlobs(source: Blobs, target: Blobs, report: Report) {
+  let files = 0;
+  for await (const key of source.keys()) {
+    await target.put(key, await source.get(key));
+    if ((await sha256(await source.get(key))) !== (await sha256(await target.get(key)))) {
+      throw new Problem(
+        'conflict',
+        `The copy of the file ${key} differs from the original; nothing was moved`,
+      );
+    }
+    if (++files % 100 === 0) report(`files: ${files} so far`);
+  }
+  report(`files: ${files}`);
+}
+
+/**
+ * Copies a stopped embedded installation into an empty PostgreSQL database and a bucket, and reads
+ * every row and file back. The rows go in one transaction, and the data folder keeps all that it had.
+ */
+export async function moveInstallation(
+  {
+    dataDir,
+    databaseUrl,
+    s3Url,
+    version,
+  }: Pick<ServerConfig, 'dataDir' | 'version'> & { databaseUrl: string; s3Url: string },
+  report: Report,
+) {
+  if (!existsSync(join(dataDir, DATABASE_FILE)))
+    throw new Problem('not_found', `${dataDir} holds no installation`);
+  const scratch = await mkdtemp(join(tmpdir(), 'gonggong-move-'));
+  const stops: (() => unknown)[] = [() => rm(scratch, { recursive: true, force: true })];
+  try {
+    const base = { host: '127.0.0.1', port: 0, version };
+    const { platform: source } = await assemble({ ...base, dataDir }, stops);
+    const { platform: target } = await assemble({ ...base, dataDir: scratch, databaseUrl, s3Url }, stops);
+    if (await hasUsers(target.store.read))
+      throw new Problem('conflict', 'That database already holds a team; give an empty one');
+
+    await copyBlobs(source.blobs, target.blobs, report);
+    // Virtual tables are indexes. The features that own them build them anew.
+    const { rows: tables } = await sql<{ name: string }>`select name from pragma_table_list
+      where schema = 'main' and type = 'table' and name not like 'sqlite_%' order by name`.execute(
+      source.store.read,
+    );
+    await target.store.write(async (tx) => {
+      await sql`set local idle_in_transaction_session_timeout = 0`.execute(tx.db);
+      for (const { name } of tables)
+        report(`${name}: ${await copyTable(source.store.read, tx.db, name)} rows`);
+      await tx.emit('data.moved', null);
+      await sql`analyze`.execute(tx.db);
+    });
+  } finally {
+    for (const stop of stops.reverse()) await stop();
+  }
+}

@@ -1,0 +1,69 @@
+import { execFileSync } from 'node:child_process';
+import { bareEnv, findProgram, gonggong, newInstallation, suiteEngines, Team } from '@gonggong/testkit';
+import { afterAll, expect, test } from 'vitest';
+
+const embedded = {
+  GONGGONG_DATABASE_URL: undefined,
+  GONGGONG_NATS_URL: undefined,
+  GONGGONG_S3_URL: undefined,
+};
+const team = await Team.start({ env: embedded });
+afterAll(() => team.stop());
+const { admin } = team;
+const { groupId } = await team.addBot(await team.addMachine());
+const run = await admin.turn(groupId, '@Bot ::shell ls ::write notes.txt 你好 ::say 搬家 finished');
+const upload = await admin.fetch({
+  method: 'POST',
+  path: `/api/groups/${groupId}/attachments?name=a.txt`,
+  headers: { 'content-type': 'application/octet-stream' },
+  body: 'attached bytes',
+});
+const attachment = await upload.json();
+await admin.api('POST /api/groups/:groupId/messages', {
+  groupId,
+  clientId: 'file',
+  text: 'A file',
+  attachmentIds: [attachment.id],
+});
+
+const everything = () =>
+  Promise.all([
+    admin.api('GET /api/groups/:groupId/messages', { groupId }),
+    admin.api('GET /api/runs/:runId', { runId: run.id }),
+    admin.api('GET /api/runs/:runId/steps', { runId: run.id }),
+    admin.api('GET /api/runs/:runId/changes', { runId: run.id }),
+    admin.api('GET /api/search', { q: '搬家' }),
+    admin.api('GET /api/search', { q: 'notes.txt' }),
+    admin.fetch({ path: `/api/attachments/${attachment.id}` }).then((response) => response.text()),
+  ]);
+const target = await newInstallation(suiteEngines());
+const move = () => gonggong(['move', '--data', team.dataDir], { ...bareEnv(team.dir), ...target }).exited;
+
+test('a stopped installation moves whole, once, and its people and machines carry on', async () => {
+  const before = await everything();
+  expect(before.at(-1)).toBe('attached bytes');
+  expect(await move()).toMatchObject({ code: 1, stderr: expect.stringContaining('Another server is using') });
+  await team.server.kill();
+  expect(await move()).toMatchObject({ code: 0, stdout: expect.stringContaining('messages: 3 rows') });
+  expect(await move()).toMatchObject({ code: 1, stderr: expect.stringContaining('already holds a team') });
+
+  Object.assign(team.options.env, target);
+  await team.startServer();
+  expect(await everything()).toEqual(before);
+  expect((await admin.turn(groupId, '@Bot ::say Moved in')).reply).toBe('Moved in');
+});
+
+test('a dump of the database restores, beside the same bucket', async () => {
+  const before = await everything();
+  const [dump, restore] = ['pg_dump', 'pg_restore'].map((name) =>
+    findProgram(name, 'apt-get install postgresql'),
+  );
+  const backup = execFileSync(dump, ['--format=custom', target.GONGGONG_DATABASE_URL]);
+  await team.server.kill();
+  const { GONGGONG_DATABASE_URL } = await newInstallation(suiteEngines());
+  execFileSync(restore, ['--no-owner', '--dbname', GONGGONG_DATABASE_URL], { input: backup });
+
+  Object.assign(team.options.env, { GONGGONG_DATABASE_URL });
+  await team.startServer();
+  expect(await everything()).toEqual(before);
+});
