@@ -1,0 +1,101 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Team, until } from '@gonggong/testkit';
+import { afterAll, afterEach, expect, test } from 'vitest';
+
+const team = await Team.start();
+afterAll(() => team.stop());
+const { admin: owner } = team;
+const machine = await team.addMachine();
+
+const lend = (terms) => owner.api('PATCH /api/lending', terms);
+afterEach(() => lend({ paused: false, hours: null, allowance: {}, teammates: [] }));
+
+/** A zone where it is about noon, so that no test meets the end of a day. */
+const offset = 12 - new Date().getUTCHours();
+const timeZone = `Etc/GMT${offset > 0 ? '-' : '+'}${Math.abs(offset)}`;
+const at = (hour) =>
+  Math.floor(Date.now() / 86_400_000 + offset / 24) * 86_400_000 + (hour - offset) * 3_600_000;
+await lend({ timeZone });
+
+async function borrower(settings = {}) {
+  const ben = await team.addUser('Ben');
+  return { ben, ...(await team.addBot(machine, { members: [ben], ...settings })) };
+}
+
+test('a pause refuses teammates, and not the owner', async () => {
+  const { ben, groupId } = await borrower();
+  await lend({ paused: true });
+  expect(await ben.turn(groupId, '@Bot ::say Hi')).toMatchObject({
+    status: 'forbidden',
+    end: { reason: 'lending_paused' },
+  });
+  expect((await owner.turn(groupId, '@Bot ::say Hi')).reply).toBe('Hi');
+  await lend({ paused: false });
+  expect((await ben.turn(groupId, '@Bot ::say Hi')).reply).toBe('Hi');
+});
+
+test('outside working hours a run waits, says until when, and holds up nobody', async () => {
+  const { ben, groupId } = await borrower();
+  const days = [0, 1, 2, 3, 4, 5, 6];
+  await lend({ hours: { days, from: '20:00', to: ' ９：３０' } });
+  const runId = await ben.start(groupId, '@Bot ::say Evening');
+  expect((await ben.run(runId, 'queued')).wait).toMatchObject({ reason: 'outside_hours', until: at(20) });
+  expect((await owner.turn(groupId, '@Bot ::say Mine')).reply).toBe('Mine');
+  await lend({ hours: { days, from: '09:00', to: '18:00' } });
+  expect((await ben.run(runId)).reply).toBe('Evening');
+  await expect(lend({ timeZone: 'Mars/Olympus' })).rejects.toThrow(/timeZone/);
+});
+
+test.each([{ runs: 2 }, { tokens: 2000 }])(
+  'an allowance of %j counts what waits in line too',
+  async (allowance) => {
+    const { ben, groupId } = await borrower();
+    await lend({ allowance: { runs: 0 }, teammates: [{ userId: ben.id, ...allowance }] });
+    const runIds = [];
+    for (const n of [1, 2, 3]) runIds.push(await ben.start(groupId, `@Bot ::say ${n}`));
+    expect(await Promise.all(runIds.map((id) => ben.run(id)))).toMatchObject([
+      { reply: '1' },
+      { reply: '2' },
+      { status: 'forbidden', end: { reason: 'allowance_used', retryAt: at(24) } },
+    ]);
+    const { items } = await owner.api('GET /api/lending/usage');
+    expect(items.find(({ userId }) => userId === ben.id).today).toMatchObject({ runs: 2, tokens: 2480 });
+    const ran = await owner.api('GET /api/lending/runs', { userId: ben.id });
+    expect(ran.items.map(({ runId }) => runId)).toEqual([runIds[1], runIds[0]]);
+    expect((await ben.api('GET /api/lending/runs')).items).toEqual([]);
+  },
+);
+
+test('a run that passes its allowance is stopped, and its work is kept', async () => {
+  const { ben, groupId } = await borrower();
+  await lend({ allowance: { tokens: 50_000 } });
+  const script = '::usage 20000 200000 ::write half.txt done ::say So far ::usage 60000 200000 ::sleep 60000';
+  expect(await ben.turn(groupId, `@Bot ${script}`)).toMatchObject({
+    status: 'interrupted',
+    reply: 'So far',
+    end: { reason: 'allowance_passed', retryAt: at(24) },
+  });
+  expect((await owner.turn(groupId, '@Bot ::read half.txt ::result')).reply).toBe('done');
+});
+
+test("the machine's ceiling holds against the server, also for a turn that is running", async () => {
+  const { groupId } = await team.addBot(machine, { tier: 'full' });
+  const reported = (tier) =>
+    until(
+      async () =>
+        (await owner.api('GET /api/machines/:machineId/ceiling', { machineId: machine.id })).tier === tier,
+    );
+  await machine.cli('ceiling', '--tier', ' Workspace');
+  const runId = await owner.start(groupId, '@Bot ::shell touch a ::result');
+  await owner.run(runId, 'awaiting_approval');
+  await machine.cli('ceiling', '--tier', 'read-only', '--install-tools', 'no', '--allow-folder', team.dir);
+  expect(await owner.run(runId)).toMatchObject({ reply: 'denied', approvals: [{ status: 'superseded' }] });
+  await reported('read-only');
+
+  writeFileSync(join(machine.home, 'ceiling.json'), '{ "teir": "read-only" }');
+  expect((await owner.turn(groupId, '@Bot ::say Hi')).end.detail).toMatch(/ceiling\.json.*teir/);
+  await machine.cli('ceiling', '--reset');
+  await reported('full');
+  expect((await owner.turn(groupId, '@Bot ::shell touch a ::say Made')).reply).toBe('Made');
+});
