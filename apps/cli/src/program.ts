@@ -1,10 +1,7 @@
-import { Command } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 
 export const { version } = manifest;
-
-/** The exit code after which a service must not start the daemon again: only its owner can mend the cause. */
-export const EXIT_NEEDS_OWNER = 78;
 
 const oneLine = (error: unknown) =>
   (error instanceof Error ? error.message : String(error)).trim().replace(/\s*\n\s*/g, ' ');
@@ -30,9 +27,18 @@ export async function runProgram(...commandSets: ((program: Command) => void)[])
     await program.parseAsync();
   } catch (error) {
     complain(error);
-    process.exit(process.exitCode || 1);
+    process.exit(1);
   }
 }
+
+/** Parses a choice, in any letter case. */
+export const oneOf =
+  (...choices: string[]) =>
+  (typed: string) => {
+    const choice = typed.normalize('NFKC').trim().toLowerCase();
+    if (!choices.includes(choice)) throw new InvalidArgumentError(`Choose from: ${choices.join(', ')}.`);
+    return choice;
+  };
 
 /** Help text that shows each command line under what it is for. */
 export const examples = (cases: Record<string, string>) =>

@@ -1,10 +1,13 @@
-import { type FromDaemon, PROTOCOL_VERSION, Problem } from '@gonggong/protocol';
-import { destination, pino } from 'pino';
+import { EventEmitter, once } from 'node:events';
+import { type FromDaemon, PROTOCOL_VERSION } from '@gonggong/protocol';
 import { createAgents } from './agents/index.ts';
 import type { Feature, Platform } from './feature.ts';
+import { readConfig } from './home/config.ts';
 import { Home } from './home/home.ts';
-import { homeId, lockHome } from './home/lock.ts';
-import { machineInfo, readBinding } from './link/binding.ts';
+import { type Answer, homeId, lockHome } from './home/lock.ts';
+import { createLog } from './home/log.ts';
+import { tools } from './installs/tools.ts';
+import { machineInfo, requireBinding } from './link/binding.ts';
 import { createDialer } from './link/dialer.ts';
 import { Link } from './link/link.ts';
 import { route } from './link/route.ts';
@@ -14,7 +17,10 @@ import { mcp } from './mcp/index.ts';
 import { questions } from './mcp/questions.ts';
 import { permissions } from './permissions/index.ts';
 import { Processes } from './processes/processes.ts';
+import { providers } from './providers/index.ts';
+import { ProviderStore } from './providers/store.ts';
 import { sessions } from './sessions/index.ts';
+import { type Ending, upkeep } from './upkeep/index.ts';
 import { afterSnapshot, workspaces } from './workspaces/index.ts';
 
 export interface DaemonConfig {
@@ -22,13 +28,16 @@ export interface DaemonConfig {
   env: NodeJS.ProcessEnv;
   version: string;
   logLevel?: string;
+  /** The one-file daemon that this process runs, which an upgrade replaces. */
+  ownFile?: string;
+  asService?: boolean;
 }
 
 export interface RunningDaemon {
   /** Resolves at the first `welcome`. */
   connected: Promise<void>;
-  /** Resolves if the server refuses this daemon for good. */
-  refused: Promise<Problem>;
+  /** Resolves when the daemon should be closed, with the reason. */
+  ended: Promise<Ending>;
   close(): Promise<void>;
 }
 
@@ -38,19 +47,25 @@ export async function startDaemon({
   env,
   version,
   logLevel = 'warn',
+  ...launch
 }: DaemonConfig): Promise<RunningDaemon> {
   const home = new Home(homeDir);
-  const binding = await readBinding(home);
-  if (!binding)
-    throw new Problem('unauthorized', 'This machine is not bound. Run: gonggong connect <server-url> <code>');
-  const unlock = await lockHome(home);
-  const log = pino({ level: logLevel }, destination(2));
-  const processes = new Processes(homeId(home));
-  await processes.reap();
-
+  const binding = await requireBinding(home);
   const secrets = new Secrets();
   secrets.add(binding.token);
   secrets.addFromEnvironment(env);
+  for (const declared of Object.values((await readConfig(home)).agents ?? {}))
+    secrets.addFromEnvironment(declared.env ?? {});
+  const endpoints = new ProviderStore(home, (key) => secrets.add(key));
+  await endpoints.read();
+  const log = createLog(home, logLevel, (text) => secrets.mask(text));
+
+  const control = new EventEmitter<{ ready: [Answer]; end: [Ending] }>();
+  const ready = once(control, 'ready');
+  const unlock = await lockHome(home, async (command) => (await ready)[0](command));
+  const processes = new Processes(homeId(home));
+  await processes.reap();
+
   const dialer = createDialer(binding, (json) => secrets.maskJson(json));
   const hello = (): FromDaemon<'hello'> => ({
     t: 'hello',
@@ -75,12 +90,20 @@ export async function startDaemon({
       requests: { ping: async () => ({ now: Date.now() }) },
     },
     agents,
+    providers(endpoints, platform),
+    tools({ ...platform, installer: agents.installer }, agents.announce),
     questions(),
     folders,
     gate,
   ];
   features.push(mcp(platform, features));
-  features.push(sessions({ ...platform, authorize }, agents, features));
+  const end = (ending: Ending) => {
+    // No run may start between the moment that the daemon was seen idle and its end.
+    if (ending === 'restart') link.close();
+    control.emit('end', ending);
+  };
+  const care = upkeep({ ...platform, ...launch, agents, end }, features);
+  features.push(care.feature, sessions({ ...platform, authorize }, agents, features));
 
   await spool.endInterrupted(async (runId, send) => {
     for (const feature of features) await feature.recoverTurn?.(runId, send);
@@ -88,10 +111,13 @@ export async function startDaemon({
 
   link.on('up', () => spool.resend());
   link.on('message', (message) => route(message, features, platform));
+  link.on('refused', care.refused);
   link.open();
+  control.emit('ready', care.answer);
+  log.info({ version, server: binding.url }, 'Started');
   return {
     connected: new Promise((resolve) => link.once('up', resolve)),
-    refused: new Promise((resolve) => link.once('refused', resolve)),
+    ended: new Promise((resolve) => control.once('end', resolve)),
     async close() {
       for (const feature of features.toReversed()) await feature.close?.();
       link.close();

@@ -1,5 +1,6 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import type {
+  Check,
   DaemonCommand,
   DaemonRequest,
   ResultOf,
@@ -68,5 +69,9 @@ export interface Feature {
     request: acp.CreateElicitationRequest,
     signal: AbortSignal,
   ): Promise<acp.CreateElicitationResponse>;
+  /** Whether it has work besides turns that a restart would cut short. Automatic upgrades wait for it. */
+  busy?(): boolean;
+  /** Its line in `gonggong doctor`. */
+  diagnose?(): Promise<Check>;
   close?(): Promise<void> | void;
 }

@@ -1,6 +1,6 @@
 export { NO_CEILING } from '@gonggong/protocol';
 export { ADAPTERS, Installer } from './agents/installer.ts';
 export { type DaemonConfig, type RunningDaemon, startDaemon } from './daemon.ts';
-export * from './home/index.ts';
 export { readCeiling, writeCeiling } from './permissions/ceiling.ts';
+export * from './upkeep/api.ts';
 export { deleteWorkspace, listWorkspaces } from './workspaces/inventory.ts';

@@ -4,6 +4,7 @@ import * as link from './daemon/link.ts';
 import * as questions from './daemon/questions.ts';
 import * as runs from './daemon/runs.ts';
 import * as steering from './daemon/steering.ts';
+import * as upkeep from './daemon/upkeep.ts';
 import * as workspaces from './daemon/workspaces.ts';
 
 export { Upgrade } from './daemon/link.ts';
@@ -18,6 +19,7 @@ export const DaemonToServer = z.discriminatedUnion('t', [
   ...link.toServer,
   ...questions.toServer,
   ...runs.toServer,
+  ...upkeep.toServer,
   ...steering.toServer,
   ...workspaces.toServer,
 ]);
@@ -29,6 +31,7 @@ export const ServerToDaemon = z.discriminatedUnion('t', [
   ...link.toDaemon,
   ...questions.toDaemon,
   ...runs.toDaemon,
+  ...upkeep.toDaemon,
   ...steering.toDaemon,
   ...workspaces.toDaemon,
 ]);

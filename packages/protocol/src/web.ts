@@ -15,6 +15,7 @@ import { runEndpoints } from './web/runs.ts';
 import { searchEndpoints } from './web/search.ts';
 import { syncEndpoints } from './web/sync.ts';
 import { toolEndpoints } from './web/tools.ts';
+import { upkeepEndpoints } from './web/upkeep.ts';
 import { workspaceEndpoints } from './web/workspaces.ts';
 
 export * from './web/accounts.ts';
@@ -52,6 +53,7 @@ export const ENDPOINTS = {
   ...runEndpoints,
   ...searchEndpoints,
   ...syncEndpoints,
+  ...upkeepEndpoints,
   ...toolEndpoints,
   ...workspaceEndpoints,
 };

@@ -1,7 +1,7 @@
 import type { Home } from '@gonggong/daemon';
 import type { Command } from 'commander';
-import { examples, interrupted } from '../program.ts';
-import { loadDaemon, runDaemon } from './daemon.ts';
+import { complain, examples, interrupted } from '../program.ts';
+import { type Launch, loadDaemon, runDaemon, stopDaemon } from './daemon.ts';
 
 export interface ConnectFlags {
   pin?: string;
@@ -35,7 +35,7 @@ export async function bind(home: Home, serverUrl: string, code: string, flags: C
   console.log(`This machine is bound to ${owner}.`);
 }
 
-export function connectCommands(program: Command) {
+export function connectCommands(program: Command, launch: Launch) {
   withConnectInput(program.command('connect'))
     .description('bind this machine to your account on a server')
     .option('--run', 'go on as the daemon')
@@ -46,6 +46,26 @@ export function connectCommands(program: Command) {
     .action(async (serverUrl: string, code: string, flags: ConnectFlags) => {
       const home = (await loadDaemon()).openHome();
       await bind(home, serverUrl, code, flags);
-      if (flags.run) await runDaemon(home, interrupted());
+      if (flags.run) await runDaemon(home, interrupted(), launch);
+    });
+
+  program
+    .command('disconnect')
+    .description('leave the server; workspaces and providers stay, and binding again restores the Bots')
+    .action(async () => {
+      const { createDialer, forgetBinding, openHome, readBinding, uninstallService } = await loadDaemon();
+      const home = openHome();
+      const binding = await readBinding(home);
+      if (!binding) return console.log('This machine is not bound.');
+      await uninstallService(home, { stop: true });
+      await stopDaemon(home);
+      await createDialer(binding)
+        .api('POST /api/daemon/unbind')
+        .catch((error) => {
+          if (error.code !== 'unauthorized')
+            complain(`${error.message}. Revoke this machine in the web app too`);
+        });
+      await forgetBinding(home);
+      console.log(`This machine has left ${binding.url}.`);
     });
 }

@@ -25,22 +25,23 @@ export function joinCommand(program: Command, file: string) {
   withConnectInput(program.command('join'))
     .description('install this file as the daemon, bind this machine, and run')
     .action(async (serverUrl: string, code: string, flags: ConnectFlags) => {
-      const { installDaemon, openHome, shellWord } = await loadDaemon();
+      const { installDaemon, openHome, shellWord, writeLauncher } = await loadDaemon();
       const home = openHome();
-      let launcher: string;
+      let ownFile: string;
       try {
         await bind(home, serverUrl, code, { ...flags, run: true });
-        launcher = await installDaemon(home, file);
+        ownFile = await installDaemon(home, file);
       } finally {
         if (/^gonggong-\w{6}$/.test(basename(dirname(file))) && basename(file) === 'gonggong.mjs') {
           rmSync(file);
           rmdirSync(dirname(file));
         }
       }
+      const launcher = await writeLauncher(home, ownFile);
       const quoted = process.platform === 'win32' ? `"${launcher}"` : shellWord(launcher);
       const command = linkIntoPath(launcher) ? 'gonggong' : quoted;
       console.log(`To start it again later:      ${command} daemon`);
       console.log(`To start it at every login:   ${command} service install`);
-      await runDaemon(home, interrupted());
+      await runDaemon(home, interrupted(), { ownFile });
     });
 }

@@ -1,12 +1,22 @@
 import type { Command } from 'commander';
 import { ceilingCommands } from './ceiling.ts';
 import { connectCommands } from './connect.ts';
-import { daemonCommands } from './daemon.ts';
+import { daemonCommands, type Launch } from './daemon.ts';
+import { healthCommands } from './health.ts';
+import { installCommands } from './installs.ts';
+import { providerCommands } from './providers.ts';
+import { serviceCommands } from './service.ts';
+import { workspaceCommands } from './workspaces.ts';
 
 /** Everything that a member's machine needs, and so all that the one-file daemon has. */
-export function machineCommands(program: Command) {
+export function machineCommands(program: Command, launch: Launch = {}) {
   program.commandsGroup('On a machine that runs Bots:');
-  connectCommands(program);
-  daemonCommands(program);
+  connectCommands(program, launch);
+  daemonCommands(program, launch);
+  serviceCommands(program, launch);
+  healthCommands(program);
+  providerCommands(program);
+  installCommands(program, launch);
   ceilingCommands(program);
+  workspaceCommands(program);
 }

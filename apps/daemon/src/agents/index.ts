@@ -2,6 +2,7 @@ import type { AgentInfo } from '@gonggong/protocol';
 import type { Feature, Platform } from '../feature.ts';
 import { claudeProfile } from './claude.ts';
 import { codexProfile } from './codex.ts';
+import { addDeclaredAgents } from './declared.ts';
 import { demoProfile } from './demo.ts';
 import { ADAPTERS, Installer } from './installer.ts';
 import { plainProfile } from './plain.ts';
@@ -36,6 +37,7 @@ export async function createAgents({
     ['codex', override ? plainProfile('codex', ADAPTERS.codex.label, override, env) : codexProfile(parts)],
     ['demo', demoProfile],
   ]);
+  await addDeclaredAgents(profiles, parts);
   const describe = () => Promise.all([...profiles.values()].map((profile) => profile.describe()));
   let agents = await describe();
 

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { messageOf, Problem } from '@gonggong/protocol';
+import { readConfig, sourcesOf } from '../home/config.ts';
 import type { Home } from '../home/home.ts';
 import { findNode, howToGetNode, pathFolders } from './node.ts';
 
@@ -33,7 +34,7 @@ export class Installer {
   private readonly closing = new AbortController();
 
   constructor(
-    private readonly home: Pick<Home, 'path' | 'folder'>,
+    private readonly home: Pick<Home, 'path' | 'folder' | 'read'>,
     private readonly env: NodeJS.ProcessEnv,
   ) {}
 
@@ -98,6 +99,8 @@ export class Installer {
       await writeFile(join(aside, 'package.json'), JSON.stringify(manifest));
       const { execa } = await import('execa');
       const flags = ['--global=false', '--include=optional', '--ignore-scripts', '--no-audit', '--no-fund'];
+      const { npm: registry } = sourcesOf(await readConfig(this.home));
+      if (registry) flags.push(`--registry=${registry}`);
       const npm = execa('npm', ['install', '--prefix', aside, '--loglevel=http', ...flags], {
         cwd: aside,
         env: { ...this.env, PATH: [dirname(node), ...pathFolders(this.env)].join(delimiter) },

@@ -1,9 +1,10 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, statSync } from 'node:fs';
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { messageOf, Problem } from '@gonggong/protocol';
 import envPaths from 'env-paths';
 import { z } from 'zod';
+import { decodeText, parseLenientJson } from './json.ts';
 
 export const defaultHomeDir = () => process.env.GONGGONG_HOME || envPaths('gonggong', { suffix: '' }).data;
 
@@ -32,13 +33,24 @@ export class Home {
   /** Undefined when there is no such file. A damaged one is an error that names it. */
   async read<T extends z.ZodType>(name: string, schema: T): Promise<z.output<T> | undefined> {
     try {
-      return schema.parse(JSON.parse(new TextDecoder().decode(await readFile(this.path(name)))));
+      return schema.parse(parseLenientJson(decodeText(await readFile(this.path(name)))));
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
       const cause =
         error instanceof z.ZodError ? z.prettifyError(error).replace(/\s+/g, ' ') : messageOf(error);
       throw new Problem('invalid_input', `Cannot read ${this.path(name)}: ${cause}`);
     }
+  }
+
+  /** Like `read`, for a file that another process may change: a call costs one `stat` until it does. */
+  follow<T extends z.ZodType>(name: string, schema: T) {
+    let known: { stamp: string; value: z.output<T> | undefined } | undefined;
+    return async () => {
+      const file = statSync(this.path(name), { throwIfNoEntry: false });
+      const stamp = `${file?.ino}:${file?.mtimeMs}:${file?.size}`;
+      if (known?.stamp !== stamp) known = { stamp, value: await this.read(name, schema) };
+      return known.value;
+    };
   }
 
   /** A crash leaves the old file or the new one, never a part. */

@@ -1,4 +1,5 @@
 import { copyFile, rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Home } from './home.ts';
 
 /** Where a machine keeps the one-file daemon that its server handed out. */
@@ -32,15 +33,20 @@ export function launcherScript(platform: NodeJS.Platform, node: string, homeDir:
   return `${lines.join('\n')}\n`;
 }
 
-/** Keeps `file` as this home's daemon, beside a `gonggong` command that runs it. Returns that command's path. */
+/** Writes the home's `gonggong` command, which runs `script`, and returns its path. */
+export async function writeLauncher(home: Home, script: string) {
+  const launcher = join(home.folder('bin'), process.platform === 'win32' ? 'gonggong.cmd' : 'gonggong');
+  await writeFile(launcher, launcherScript(process.platform, process.execPath, home.dir, script), {
+    mode: 0o755,
+  });
+  return launcher;
+}
+
+/** Keeps `file` as this home's daemon, and returns its new path. */
 export async function installDaemon(home: Home, file: string) {
   home.folder('bin');
   const daemon = installedDaemon(home);
   await copyFile(file, `${daemon}.partial`);
   await rename(`${daemon}.partial`, daemon);
-  const launcher = home.path('bin', process.platform === 'win32' ? 'gonggong.cmd' : 'gonggong');
-  await writeFile(launcher, launcherScript(process.platform, process.execPath, home.dir, daemon), {
-    mode: 0o755,
-  });
-  return launcher;
+  return daemon;
 }

@@ -3,6 +3,7 @@ import http, { type IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
+import tls from 'node:tls';
 import {
   DAEMON_FRAME_MAX_BYTES,
   isExposed,
@@ -61,11 +62,12 @@ export class Unreachable extends Problem {
 /** From `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`. Empty for a direct connection, which loopback always is. */
 export const proxyFor = (url: URL) => (isLoopback(url.hostname) ? '' : getProxyForUrl(url.href));
 
-/** Node adds these to the public CAs by itself, but not to a pinned one. */
-function extraAuthorities() {
+/** Node reads `NODE_EXTRA_CA_CERTS` only as it starts, before a service has its variables, and never beside a pinned CA. */
+function authorities(pinned?: string) {
   const file = process.env.NODE_EXTRA_CA_CERTS;
+  if (!file) return pinned;
   try {
-    return file ? [readFileSync(file, 'utf8')] : [];
+    return [...(pinned ? [pinned] : tls.rootCertificates), readFileSync(file, 'utf8')];
   } catch (error) {
     throw new Problem('invalid_input', `Cannot read NODE_EXTRA_CA_CERTS: ${messageOf(error)}`);
   }
@@ -78,7 +80,7 @@ function routeTo(url: URL, ca?: string) {
     throw new Problem('invalid_input', 'The proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY is no http(s) URL');
   return {
     agent: proxy ? new HttpsProxyAgent(proxy) : undefined,
-    ca: ca ? [ca, ...extraAuthorities()] : undefined,
+    ca: url.protocol === 'https:' ? authorities(ca) : undefined,
     rejectUnauthorized: true,
   };
 }

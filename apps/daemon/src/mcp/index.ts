@@ -2,6 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { check, messageOf } from '@gonggong/protocol';
+import { checkMcp } from '../doctor/mcp.ts';
 import type { Feature, Platform } from '../feature.ts';
 import type { Turn } from '../sessions/turn.ts';
 import { toolCaller } from './calls.ts';
@@ -82,6 +84,9 @@ export function mcp(
       session.turn = turn;
       turn.launch.mcpUrl = await urlOf(session);
     },
+    // A seat of its own, which never has a turn.
+    diagnose: () =>
+      urlOf(sessionOf('doctor', 0)).then(checkMcp, (error) => check('mcp.failing', messageOf(error))),
     finishTurn(turn) {
       const session = bySeat.get(turn.seat);
       if (session) session.turn = undefined;

@@ -22,6 +22,7 @@ import { search } from './search/index.ts';
 import { settings } from './settings/index.ts';
 import { steering } from './steering/index.ts';
 import { tools } from './tools/index.ts';
+import { upkeep } from './upkeep/index.ts';
 import { workspaces } from './workspaces/index.ts';
 
 /** Every feature, lower ones first. Migrations and listeners run in this order. */
@@ -49,6 +50,7 @@ export function createFeatures(platform: Platform): Feature[] {
     search(platform),
     notifications(platform),
     push(platform),
+    upkeep(platform),
   ];
   return [...features, tools(platform, features), chat(platform, features)];
 }

@@ -5,7 +5,6 @@ import {
   type FromDaemon,
   HEARTBEAT_MS,
   HEARTBEATS_MISSED_OFFLINE,
-  Problem,
   type ServerToDaemon,
   type ToDaemon,
 } from '@gonggong/protocol';
@@ -16,7 +15,7 @@ import { Valve } from '../platform/fair-share.ts';
 import { type CallingMachine, type Feature, handlersFor, type Platform } from '../platform/feature.ts';
 import { newId } from '../platform/ids.ts';
 import type { Tx } from '../platform/store.ts';
-import { topics } from '../platform/topics.ts';
+import { type MachineReply, topics } from '../platform/topics.ts';
 
 /** One machine's socket on this node. The rest of the server reaches it through the bus. */
 export class DaemonConnection {
@@ -127,7 +126,7 @@ export class DaemonConnection {
   }
 
   private resultOf(requestId: string, timeoutMs: number) {
-    return new Promise((resolve, reject) => {
+    return new Promise<MachineReply>((resolve) => {
       const timer = setTimeout(() => {
         this.awaited.get(requestId)?.({
           error: { code: 'timeout', message: 'The machine did not answer in time' },
@@ -136,8 +135,7 @@ export class DaemonConnection {
       this.awaited.set(requestId, ({ result, error }) => {
         clearTimeout(timer);
         this.awaited.delete(requestId);
-        if (error) reject(new Problem(error.code, error.message));
-        else resolve(result);
+        resolve({ result, error });
       });
     });
   }

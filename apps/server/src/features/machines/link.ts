@@ -23,14 +23,12 @@ export async function askMachine<R extends Without<DaemonRequest, 'requestId'>>(
   request: R,
   timeoutMs = REQUEST_TIMEOUT_MS,
 ): Promise<ResultOf<R['t']>> {
-  try {
-    return (await bus.request(
-      topics.machineRequests(machineId),
-      { request, timeoutMs },
-      timeoutMs,
-    )) as ResultOf<R['t']>;
-  } catch (error) {
-    const offline = error instanceof Problem && error.code === 'unavailable';
-    throw offline ? new Problem('machine_offline', 'The machine is offline') : error;
-  }
+  const { result, error } = await bus
+    .request(topics.machineRequests(machineId), { request, timeoutMs }, timeoutMs)
+    .catch((failure) => {
+      const offline = failure instanceof Problem && failure.code === 'unavailable';
+      throw offline ? new Problem('machine_offline', 'The machine is offline') : failure;
+    });
+  if (error) throw new Problem(error.code, error.message);
+  return result as ResultOf<R['t']>;
 }

@@ -1,0 +1,82 @@
+import { execFile } from 'node:child_process';
+import { existsSync, realpathSync } from 'node:fs';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { delimiter, dirname } from 'node:path';
+import { promisify } from 'node:util';
+import { Problem } from '@gonggong/protocol';
+import { z } from 'zod';
+import { pathFolders } from '../agents/node.ts';
+import type { Home } from '../home/home.ts';
+import { writeLauncher } from '../home/launcher.ts';
+import { homeId } from '../home/lock.ts';
+import { serviceDefinition } from './definitions.ts';
+
+const ENV_FILE = 'service-env.json';
+const STEP_TIMEOUT_MS = 20_000;
+
+/** What a login shell sets and a service lacks. Keys and passwords are not carried over, bar a proxy's. */
+const CARRIED =
+  /^((https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|npm_config_registry|LANG|LC_ALL|XDG_(CONFIG|DATA)_HOME|CLAUDE_CONFIG_DIR|CODEX_HOME|GONGGONG_(ADAPTER_\w+|LOG_LEVEL))$/i;
+
+/** Node's real folder comes first, because some version managers put a link on PATH that ends with the shell. */
+function carriedEnv(env: NodeJS.ProcessEnv) {
+  const PATH = [...new Set([dirname(process.execPath), ...pathFolders(env)])].join(delimiter);
+  return { ...Object.fromEntries(Object.entries(env).filter(([name]) => CARRIED.test(name))), PATH };
+}
+
+export const readServiceEnv = (home: Home) => home.read(ENV_FILE, z.record(z.string(), z.string()));
+
+/** Each home has a service of its own. */
+const definitionFor = (home: Home, argv: string[] = []) =>
+  serviceDefinition(process.platform, {
+    name: `gonggong-${homeId(home).slice(0, 8)}`,
+    argv,
+    userHome: homedir(),
+    daemonHome: home.dir,
+    uid: process.getuid?.() ?? 0,
+    env: process.env,
+  });
+
+async function runSteps(steps: string[][]) {
+  for (const [program = '', ...args] of steps) {
+    await promisify(execFile)(program, args, { timeout: STEP_TIMEOUT_MS, windowsHide: true }).catch(
+      (error) => {
+        const cause =
+          error.code === 'ENOENT' ? `there is no ${program}` : error.stderr?.trim() || error.message;
+        throw new Problem('unavailable', `"${[program, ...args].join(' ')}" failed: ${cause}`);
+      },
+    );
+  }
+}
+
+export function serviceState(home: Home) {
+  const { file } = definitionFor(home);
+  return { installed: existsSync(file), file };
+}
+
+/** Has the system run `script`, the `gonggong` program, at every login. A failure leaves no service behind. */
+export async function installService(home: Home, script = realpathSync(process.argv[1] ?? '')) {
+  const program =
+    process.platform === 'win32' ? [process.execPath, script] : [await writeLauncher(home, script)];
+  const { file, content, start, hint } = definitionFor(home, [...program, 'daemon', '--service', home.dir]);
+  const existed = existsSync(file);
+  await home.write(ENV_FILE, carriedEnv(process.env));
+  await mkdir(dirname(file), { recursive: true });
+  await writeFile(file, content);
+  await runSteps(start).catch(async (error) => {
+    if (!existed) await rm(file);
+    throw error;
+  });
+  return { file, hint };
+}
+
+/** Without `stop`, a daemon that the service runs goes on until the owner logs out. */
+export async function uninstallService(home: Home, options: { stop: boolean }) {
+  const { file, disable, stop } = definitionFor(home);
+  if (!existsSync(file)) return;
+  await runSteps(disable);
+  // It may not be running.
+  if (options.stop) await runSteps(stop).catch(() => {});
+  await rm(file);
+}

@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { AgentType, Id } from '../common.ts';
+import { ImportChoice, ImportInput, ImportPlan, ProviderCommand, Providers } from '../providers.ts';
+import { Check, DaemonStatus, MachineAction, MachineTools, NetworkFigures, ToolsCommand } from '../upkeep.ts';
+import { request } from './message.ts';
+
+const machine = request('machine.cmd', { action: MachineAction }, DaemonStatus);
+const logs = request('machine.logs', {}, z.object({ text: z.string() }));
+const network = request('machine.network', {}, NetworkFigures);
+const doctor = request(
+  'machine.doctor',
+  { bot: z.object({ id: Id, agent: AgentType }).optional() },
+  z.object({ items: z.array(Check) }),
+);
+const tools = request('tools.cmd', { command: ToolsCommand }, MachineTools);
+const providers = request('providers.cmd', { command: ProviderCommand }, Providers);
+const preview = request('ccswitch.preview', ImportInput.shape, ImportPlan);
+const apply = request('ccswitch.apply', ImportChoice.shape, ImportPlan);
+
+// biome-ignore format: a list of names
+export const toServer = [
+  machine.result, logs.result, network.result, doctor.result, tools.result, providers.result, preview.result, apply.result,
+] as const;
+
+// biome-ignore format: a list of names
+export const toDaemon = [
+  machine.ask, logs.ask, network.ask, doctor.ask, tools.ask, providers.ask, preview.ask, apply.ask,
+] as const;

@@ -1,0 +1,33 @@
+export interface ProviderPreset {
+  name: string;
+  /** The base URL for each agent whose API the vendor speaks. */
+  claude?: string;
+  codex?: string;
+  /** For Claude Code: the key goes in `Authorization`, not in `x-api-key`. */
+  bearer?: boolean;
+}
+
+/** This file imports nothing, so the web app can use it without loading the schemas. */
+export const PROVIDER_PRESETS: Record<string, ProviderPreset> = {
+  anthropic: { name: 'Anthropic', claude: 'https://api.anthropic.com' },
+  openai: { name: 'OpenAI', codex: 'https://api.openai.com/v1' },
+  openrouter: {
+    name: 'OpenRouter',
+    claude: 'https://openrouter.ai/api',
+    codex: 'https://openrouter.ai/api/v1',
+    bearer: true,
+  },
+  deepseek: { name: 'DeepSeek', claude: 'https://api.deepseek.com/anthropic', bearer: true },
+  kimi: { name: 'Kimi', claude: 'https://api.moonshot.ai/anthropic', bearer: true },
+  'kimi-cn': { name: 'Kimi (China)', claude: 'https://api.moonshot.cn/anthropic', bearer: true },
+  zai: { name: 'Z.ai', claude: 'https://api.z.ai/api/anthropic', bearer: true },
+  zhipu: { name: 'Zhipu GLM', claude: 'https://open.bigmodel.cn/api/anthropic', bearer: true },
+  minimax: { name: 'MiniMax', claude: 'https://api.minimax.io/anthropic', bearer: true },
+  bailian: { name: 'Alibaba Bailian', claude: 'https://dashscope.aliyuncs.com/apps/anthropic', bearer: true },
+  ollama: {
+    name: 'Ollama',
+    claude: 'http://127.0.0.1:11434',
+    codex: 'http://127.0.0.1:11434/v1',
+    bearer: true,
+  },
+};
