@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isFinal, type Message, type RestClient } from '@gonggong/protocol';
@@ -89,6 +90,20 @@ async function checkBrowser({ groupId, owner, state }: World['browsers'][number]
   }
 }
 
+async function checkWorksAgain({ groupId, owner }: World['seats'][number]) {
+  const api = persistent(owner);
+  const message = { groupId, clientId: randomUUID(), text: '@Bot ::say Well again' };
+  const [runId = ''] = (await api('POST /api/groups/:groupId/messages', message)).runIds;
+  await eventually(async () => {
+    const run = await api('GET /api/runs/:runId', { runId });
+    assert.deepEqual(
+      [run.end?.reason, run.reply],
+      ['answered', 'Well again'],
+      `The Bot works again: ${JSON.stringify(run)}`,
+    );
+  });
+}
+
 function checkLeaks({ nodes, machines, proxy }: World) {
   const descriptors = (pid: number) => readdirSync(`/proc/${pid}/fd`).length;
   const environments = readdirSync('/proc').map((pid) => {
@@ -119,6 +134,7 @@ function checkLeaks({ nodes, machines, proxy }: World) {
 
 /** The six promises, after a round. Returns how each run ended. */
 export async function checkInvariants(world: World, sent: Sent[], since: number) {
+  await Promise.all(world.seats.map(checkWorksAgain));
   await eventually(() => checkLeaks(world));
   const endings = await checkRecords(world, sent, since);
   for (const browser of world.browsers) {

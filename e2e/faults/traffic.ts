@@ -51,7 +51,7 @@ async function attend(api: RestClient, runId: string, random: Random) {
   };
   for (const deadline = Date.now() + RETRY_MAX_MS; Date.now() < deadline; await sleep(120)) {
     const { status, approvals } = await api('GET /api/runs/:runId', { runId });
-    if (isFinal(status)) return;
+    if (isFinal(status)) return status === 'failed' ? sleep(500) : undefined;
     if (random(80) === 0) await api('POST /api/runs/:runId/stop', { runId });
     for (const { id } of approvals.filter((approval) => approval.status === 'pending')) {
       const decision = random(3) === 0 ? 'deny' : 'allow';
