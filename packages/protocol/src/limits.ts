@@ -10,6 +10,14 @@ export const QUESTIONS_PER_CARD = 4;
 export const OPTIONS_PER_QUESTION = 20;
 export const ANSWER_MAX_CHARS = 6000;
 export const SEARCH_QUERY_MAX_CHARS = 200;
+export const AUTOMATIONS_PER_GROUP = 50;
+export const AUTOMATION_TEXT_MAX_CHARS = 20_000;
+/** A schedule pauses itself after failing this many times in a row. */
+export const AUTOMATION_FAILURES_MAX = 3;
+export const WEBHOOK_CALLS_PER_MINUTE = 30;
+export const WEBHOOK_BODY_MAX_BYTES = 1024 * 1024;
+/** How much of the body is kept with the message. */
+export const WEBHOOK_PAYLOAD_MAX_CHARS = 24_000;
 
 /** A tool's output keeps this much of its start and of its end. */
 export const TOOL_OUTPUT_EDGE_CHARS = 128 * 1024;

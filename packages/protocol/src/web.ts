@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { accountEndpoints } from './web/accounts.ts';
 import { approvalEndpoints } from './web/approvals.ts';
 import { auditEndpoints } from './web/audit.ts';
+import { automationEndpoints } from './web/automations.ts';
 import { botEndpoints } from './web/bots.ts';
 import { groupEndpoints } from './web/groups.ts';
 import { handOffEndpoints } from './web/hand-offs.ts';
@@ -21,6 +22,7 @@ import { workspaceEndpoints } from './web/workspaces.ts';
 export * from './web/accounts.ts';
 export * from './web/approvals.ts';
 export * from './web/audit.ts';
+export * from './web/automations.ts';
 export * from './web/bots.ts';
 export * from './web/endpoint.ts';
 export * from './web/events.ts';
@@ -41,6 +43,7 @@ export const ENDPOINTS = {
   ...accountEndpoints,
   ...approvalEndpoints,
   ...auditEndpoints,
+  ...automationEndpoints,
   ...botEndpoints,
   ...groupEndpoints,
   ...handOffEndpoints,

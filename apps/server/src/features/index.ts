@@ -3,6 +3,7 @@ import { accounts } from './accounts/index.ts';
 import { approvals } from './approvals/index.ts';
 import { attachments } from './attachments/index.ts';
 import { auditLog } from './audit/index.ts';
+import { automations } from './automations/index.ts';
 import { bots } from './bots/index.ts';
 import { changes } from './changes/index.ts';
 import { chat } from './chat/index.ts';
@@ -48,6 +49,7 @@ export function createFeatures(platform: Platform): Feature[] {
     questions(platform),
     handOffs(platform),
     search(platform),
+    automations(platform),
     notifications(platform),
     push(platform),
     upkeep(platform),

@@ -29,6 +29,11 @@ async function admit(db: Db, { access }: Endpoint, request: FastifyRequest, fiel
   return { user };
 }
 
+/** An upload's handler reads the body itself, whatever type the sender gives it. */
+async function leaveUnparsed({ raw }: FastifyRequest) {
+  raw.headers['content-type'] = 'application/octet-stream';
+}
+
 function asProblem(error: FastifyError | Problem): Problem | undefined {
   if (error instanceof Problem) return error;
   if (error.statusCode === 413) return new Problem('too_large', 'A request body holds at most 1 MiB');
@@ -78,6 +83,7 @@ export async function serveRest(
     app.route({
       method,
       url,
+      onRequest: endpoint.upload ? leaveUnparsed : [],
       async handler(request, reply) {
         requireSameOrigin(request.raw, origin());
         reply.header('cache-control', 'no-store');

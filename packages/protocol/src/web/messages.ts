@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Count, Id, Time } from '../common.ts';
 import { ATTACHMENTS_PER_MESSAGE, MESSAGE_MAX_CHARS, PAGE_MAX_ITEMS } from '../limits.ts';
 import { Attachment } from '../workspace.ts';
+import { AutomationMark } from './automations.ts';
 import { type Endpoints, groupEvent, InGroup, list, QueryCount } from './endpoint.ts';
 
 export const Author = z.object({ kind: z.enum(['user', 'bot']), id: Id });
@@ -18,6 +19,7 @@ export const MessageExtras = z.object({
   attachments: z.array(Attachment).optional(),
   /** It is the task that one Bot handed to another. */
   handOffId: Id.optional(),
+  automation: AutomationMark.optional(),
 });
 export type MessageExtras = z.infer<typeof MessageExtras>;
 

@@ -28,7 +28,7 @@ export async function addressedBots(db: Db, groupId: string, text: string): Prom
 }
 
 /** Stores a person's message and starts the runs that it asks for. Repeating it changes nothing. */
-export async function sendMessage(tx: Tx, userId: string, input: NewMessage) {
+export async function sendMessage(tx: Tx, userId: string, input: NewMessage, extras: MessageExtras = {}) {
   const { groupId, clientId, text, model, effort } = input;
   const sent = await tx.db
     .selectFrom('messages')
@@ -47,7 +47,6 @@ export async function sendMessage(tx: Tx, userId: string, input: NewMessage) {
     return { id: sent.id, runIds: runs.map(({ id }) => id) };
   }
 
-  const extras: MessageExtras = {};
   await tx.emit('message.sending', { input, userId, extras });
   if (!text.trim() && Object.keys(extras).length === 0)
     throw new Problem('invalid_input', 'text: The message is empty');

@@ -80,8 +80,10 @@ export function reading({ store }: Pick<Platform, 'store'>): Feature {
       },
       'member.removed': ({ db }, { groupId, userId }) =>
         db.deleteFrom('readStates').where('userId', '=', userId).where('groupId', '=', groupId).execute(),
-      'message.posted': (tx, { author, groupId, threadId, seq }) =>
-        author.kind === 'user' ? markRead(tx, { userId: author.id, groupId }, threadId, seq) : undefined,
+      'message.posted': (tx, { author, groupId, threadId, seq, automation }) =>
+        author.kind === 'user' && !automation
+          ? markRead(tx, { userId: author.id, groupId }, threadId, seq)
+          : undefined,
     },
     routes: {
       'GET /api/read-states': async ({ user }) => ({ items: await readStatesOf(store.read, user.id) }),

@@ -1,0 +1,104 @@
+import { z } from 'zod';
+import { Count, Id, Name, Time } from '../common.ts';
+import { AUTOMATION_TEXT_MAX_CHARS } from '../limits.ts';
+import { type Endpoints, InGroup, list, Nothing } from './endpoint.ts';
+
+const Cron = z.object({
+  /** Five fields: minute, hour, day of the month, month, day of the week. */
+  cron: z
+    .string()
+    .max(200)
+    .overwrite((text) => text.normalize('NFKC').replace(/\s+/g, ' ').trim()),
+  /** An IANA name, such as Asia/Shanghai. */
+  timeZone: z.string().trim().min(1).max(100),
+});
+
+export const Trigger = z.discriminatedUnion('kind', [
+  Cron.extend({ kind: z.literal('cron') }),
+  z.object({ kind: z.literal('once'), at: Time }),
+  z.object({ kind: z.literal('webhook') }),
+]);
+export type Trigger = z.infer<typeof Trigger>;
+
+const AutomationSettings = z.object({
+  name: Name,
+  /** The message to post. Only this text can mention a Bot. */
+  text: z.string().trim().min(1).max(AUTOMATION_TEXT_MAX_CHARS),
+  trigger: Trigger,
+});
+export type AutomationSettings = z.infer<typeof AutomationSettings>;
+
+/** A schedule or an incoming webhook. It posts as its creator, with the rights that they have at that moment. */
+export const Automation = AutomationSettings.extend({
+  id: Id,
+  groupId: Id,
+  creatorId: Id,
+  pause: z.enum(['person', 'failures', 'creator_gone']).nullable(),
+  /** Empty for a webhook, and for a schedule that is paused or over. */
+  nextTimes: z.array(Time),
+  /** The latest time that it fired. `failure` is `not_sent`, `bot_gone`, or the reason that a run ended with. */
+  last: z.object({ at: Time, messageId: Id.nullable(), failure: z.string().nullable() }).nullable(),
+  /** Times left out since then, because that run had not ended. */
+  skipped: Count,
+});
+export type Automation = z.infer<typeof Automation>;
+
+/** On a message that an automation posted. */
+export const AutomationMark = z.object({
+  id: Id,
+  name: z.string(),
+  /** `paused`: this is the notice that it has paused itself. */
+  kind: z.enum(['schedule', 'webhook', 'paused']),
+  /** The body of a webhook's request. It is kept apart from the text, so it can mention and command nothing. */
+  payload: z.string().optional(),
+  payloadCut: z.boolean().optional(),
+});
+export type AutomationMark = z.infer<typeof AutomationMark>;
+
+const OnAutomation = InGroup.extend({ automationId: Id });
+
+export const automationEndpoints = {
+  'GET /api/groups/:groupId/automations': {
+    summary: "A group's schedules and webhooks",
+    access: 'member',
+    input: InGroup,
+    output: list(Automation),
+  },
+  'POST /api/groups/:groupId/automations': {
+    summary: "Create a schedule or a webhook that posts as me. A webhook's URL is shown only this once",
+    access: 'member',
+    input: InGroup.extend(AutomationSettings.shape),
+    output: Automation.extend({ url: z.string().optional() }),
+  },
+  'PATCH /api/groups/:groupId/automations/:automationId': {
+    summary: "Change, pause or resume mine; a group admin can pause anyone's",
+    access: 'member',
+    input: OnAutomation.extend(AutomationSettings.partial().shape).extend({ paused: z.boolean().optional() }),
+    output: Automation,
+  },
+  'DELETE /api/groups/:groupId/automations/:automationId': {
+    summary: "Delete mine, or as a group admin anyone's",
+    access: 'member',
+    input: OnAutomation,
+    output: Nothing,
+  },
+  'POST /api/groups/:groupId/automations/:automationId/url': {
+    summary: "Revoke my webhook's URL and make a new one",
+    access: 'member',
+    input: OnAutomation,
+    output: z.object({ url: z.string() }),
+  },
+  'GET /api/schedule-times': {
+    summary: 'The next times of a cron expression',
+    access: 'user',
+    input: Cron,
+    output: list(Time),
+  },
+  'POST /api/hooks/:secret': {
+    summary: 'Fire a webhook. The body, of any type, goes with its message as data',
+    access: 'public',
+    upload: true,
+    input: z.object({ secret: z.string().max(100) }),
+    output: z.object({ id: Id, runIds: z.array(Id) }),
+  },
+} satisfies Endpoints;
