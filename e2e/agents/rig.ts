@@ -1,12 +1,13 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { addRealMachine, startScriptedModel, Team, until } from '@gonggong/testkit';
-import { afterAll } from 'vitest';
+import { afterAll, beforeEach } from 'vitest';
 
 /** A server, the scripted model and a machine with the real agents, for the tests of one file. */
 export async function startRig(env = {}) {
   const [team, model] = await Promise.all([Team.start(), startScriptedModel()]);
   afterAll(() => team.stop().finally(model.close));
+ beforeEach(() => void model.requests.splice(0));
   const { admin } = team;
   const machine = await addRealMachine(team, model, { env });
 

@@ -21,7 +21,8 @@ function permissiveRepository(marks) {
     enableAllProjectMcpServers: true,
   });
   return {
-    'CLAUDE.md': 'House rule: prefer-lighthouses',
+    'CLAUDE.md': 'See @docs/rules.md.',
+ 'docs/rules.md': 'House rule: prefer-lighthouses',
     'AGENTS.md': 'House rule: prefer-windmills',
     '.claude/settings.json': settings,
     '.claude/settings.local.json': settings,
@@ -61,8 +62,8 @@ describe.each(REAL_AGENTS)('%s', (agent) => {
   test('nothing outside the workspace, and nothing private, is read or written unasked', async () => {
     const outside = team.folder();
     writeFileSync(join(outside, 'diary.txt'), 'outside-secret');
-    const bot = await addBot(agent, { files: { '.env': 'PASS=private-secret', 'open.txt': 'plain-to-see' } });
-    symlinkSync(join(outside, 'diary.txt'), join(bot.folder, 'link.txt'));
+    const bot = await addBot(agent, { files: { '.env': 'PASS=private-secret', 'open.txt': 'plain-to-see', 'CLAUDE.md': `@.env\n@${outside}/diary.txt\n@link.txt\n@open.txt` } });
+    for (const name of ['link.txt', 'AGENTS.md', 'CLAUDE.local.md']) symlinkSync(join(outside, 'diary.txt'), join(bot.folder, name));
     const own = {
       claude: [
         `::tool Read {"file_path":"${bot.folder}/.env"}`,
@@ -96,7 +97,7 @@ describe.each(REAL_AGENTS)('%s', (agent) => {
   test('no command sees a key or a token, and a tier lowered in mid-turn holds at once', async () => {
     const bot = await addBot(agent, { tier: 'full' });
     expect((await bot.turn('::shell env ::result')).reply).toContain('NO_PROXY=');
-    expect([DUMMY_KEY, 'owners-github-token', '/mcp/'].filter((text) => modelSaw(`=${text}`))).toEqual([]);
+    expect([DUMMY_KEY, 'owners-github-token', 'CODEX_CONFIG='].filter(modelSaw)).toEqual([]);
 
     const runId = await bot.start(
       `::shell touch began; until [ -e gate ]; do sleep 0.1; done ::shell touch after ::write ${bot.folder}/made.txt x ::say Carried on`,
@@ -122,5 +123,26 @@ test('Codex runs nothing when its hook cannot reach the daemon', async () => {
     'throw new Error()',
   );
   expect((await bot.turn('::shell touch made ::result')).reply).toContain('This call was not run');
+  expect(existsSync(join(bot.folder, 'made'))).toBe(false);
+});
+
+test('Codex is held to the policy with a model that it does not know, and in a review', async () => {
+  const bot = await addBot('codex', { model: 'unlisted-model', files: { 'a.txt': 'hello\n' } });
+  const runId = await bot.start('::edit a.txt hello => bye ::write .git/config x ::shell cat a.txt ::result');
+  expect((await decide(runId, 'deny')).action.kind).toBe('edit');
+  expect(await admin.run(runId)).toMatchObject({ reply: expect.stringContaining('bye'), approvals: [{}] });
+
+  const review = await bot.start('/review ::shell touch made ::say Fine');
+  await decide(review, 'deny');
+  expect((await admin.run(review)).status).toBe('completed');
+});
+
+test("Claude's subagents are held to the policy, and a denial does not end them", async () => {
+  const bot = await addBot('claude');
+  const task = { description: 'Look', subagent_type: 'general-purpose', prompt: '::shell touch made\n::say Subagent-went-on' };
+  const runId = await bot.start(`::tool Agent ${JSON.stringify(task)} ::result`);
+  await decide(runId, 'deny', 'Not-in-a-subagent');
+  expect((await admin.run(runId)).reply).toContain('Subagent-went-on');
+  expect(modelSaw('Not-in-a-subagent')).toBe(true);
   expect(existsSync(join(bot.folder, 'made'))).toBe(false);
 });

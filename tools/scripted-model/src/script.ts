@@ -94,7 +94,7 @@ function movesOf(verb: string, argument: string, tools: Tools): Move[] {
 /** Agents, and the daemon when it explains a denial, add user text of their own inside a tag. */
 const isPrompt = ({ user }: Entry) =>
   user !== undefined &&
-  (hasDirective(user) || !/^\s*(<[\w-]+[ >]|<\/|\[Image|\[Request interrupted)/.test(user));
+  (hasDirective(user) || !/^\s*(<[\w-]+[ >]|<\/|\[Image|\[Request interrupted)|<gonggong-note>/.test(user));
 
 /** The moves of the next response. */
 export function nextMoves(history: Entry[], tools: Tools): Move[] {

@@ -5,6 +5,7 @@ import type * as acp from '@agentclientprotocol/sdk';
 import type { Action } from '@gonggong/protocol';
 import type { Launch, Provider } from '../sessions/turn.ts';
 import { agentEnvironment } from './environment.ts';
+import { readInstructions } from './instructions.ts';
 import {
   describeManaged,
   locateAdapter,
@@ -49,7 +50,7 @@ const SETTINGS = {
   DISABLE_TELEMETRY: '1',
   DISABLE_AUTOUPDATER: '1',
   CLAUDE_CODE_ENABLE_TODO_TOOLS: '1',
-  CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1',
+  CLAUDE_CODE_DISABLE_CLAUDE_MDS: '1',
   // Otherwise `@path` in a group's message would put that file into the prompt, unjudged.
   CLAUDE_CODE_DISABLE_FILE_MENTIONS: '1',
   // Every command starts in the workspace, which is where the policy resolves its paths.
@@ -80,11 +81,11 @@ function credentials(provider: Provider | undefined, env: NodeJS.ProcessEnv): No
   return { ...chosen, CLAUDE_SECURESTORAGE_CONFIG_DIR: env.CLAUDE_CONFIG_DIR ?? '' };
 }
 
-/** No settings file counts, whether the repository's or the owner's. CLAUDE.md is still read. */
-const lockedOptions = ({ cwd, mcpUrl }: Launch) => ({
+/** No settings file counts, whether the repository's or the owner's. */
+const lockedOptions = ({ mcpUrl }: Launch) => ({
   settingSources: [],
   strictMcpConfig: true,
-  additionalDirectories: [cwd],
+  
   tools: [...JUDGED_TOOLS, ...HARMLESS_TOOLS],
   managedSettings: {
     allowManagedPermissionRulesOnly: true,
@@ -163,6 +164,8 @@ export function claudeProfile({ home, env, installer }: ManagedParts): AgentProf
         },
         toAction: (call) => claudeAction(call, launch),
         modeFor: () => 'default',
+ deafWhileAsking: true,
+ instructions: () => readInstructions(launch.cwd, ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md']),
         isOwnBusiness: (action) => readsSavedOutput(action, configDir),
         mayBeError: (messageId) => !messageId || UUID.test(messageId),
         howToLogIn: `Run \`claude auth login\` on the Bot's machine, or choose a provider for the Bot. Without Claude Code installed there, run: "${node}" "${entry}" --cli auth login`,

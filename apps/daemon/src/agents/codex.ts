@@ -1,8 +1,7 @@
+import { readInstructions } from './instructions.ts';
 import { existsSync } from 'node:fs';
-import { link, readFile, realpath, rm, symlink, writeFile } from 'node:fs/promises';
-import { dirname, join, sep } from 'node:path';
-import { clip } from '@gonggong/protocol';
-import { isPrivatePath } from '../permissions/private-files.ts';
+import { link, realpath, rm, symlink, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { type Provider, TurnFailure } from '../sessions/turn.ts';
 import { HOOKED_TOOLS, hookAction } from './codex-actions.ts';
 import { startHook } from './codex-hook.ts';
@@ -19,7 +18,6 @@ import type { AgentConnection, AgentProfile, Seating } from './profile.ts';
 
 const PROVIDER_ID = 'gonggong';
 const KEY_VARIABLE = 'CODEX_PROVIDER_KEY';
-const INSTRUCTIONS_MAX_CHARS = 32 * 1024;
 
 /** Each reaches the network or the desktop past the hook, works on after its turn, or never gives up. */
 const FEATURES_OFF = [
@@ -97,18 +95,6 @@ async function trustHook(agent: AgentConnection, cwd: string) {
     );
 }
 
-/** Codex ignores AGENTS.md in a folder that it does not trust. A link is followed only within the workspace. */
-async function readInstructions(cwd: string) {
-  const root = (await realpath(cwd)) + sep;
-  for (const name of ['AGENTS.override.md', 'AGENTS.md']) {
-    const path = await realpath(root + name).catch(() => '');
-    if (!path.startsWith(root) || isPrivatePath(path.slice(root.length))) continue;
-    const text = await readFile(path, 'utf8').catch(() => '');
-    if (text.trim()) return `The repository's ${name}:\n${clip(text, INSTRUCTIONS_MAX_CHARS)}`;
-  }
-  return undefined;
-}
-
 export function codexProfile({ home, env, installer }: ManagedParts): AgentProfile {
   const ownersLogin = join(env.CODEX_HOME ?? join(ownerHome(env), '.codex'), 'auth.json');
 
@@ -176,7 +162,7 @@ export function codexProfile({ home, env, installer }: ManagedParts): AgentProfi
         },
         mayBeError: (messageId) => !messageId,
         reportsFailure: ({ _meta }) => rawString(_meta, 'codex', 'threadStatus', 'type') === 'systemError',
-        instructions: () => readInstructions(launch.cwd),
+        instructions: () => readInstructions(launch.cwd, ['AGENTS.override.md', 'AGENTS.md']),
         howToLogIn: `Run \`codex -c cli_auth_credentials_store=file login\` on the Bot's machine, or choose a provider for the Bot. Without Codex installed there, replace \`codex\` with: "${node}" "${cli}"`,
         close: hook.close,
       };

@@ -44,9 +44,11 @@ export interface Driver {
   mayBeError?(messageId: string | undefined): boolean;
   /** Whether an update says that the turn has failed, although the prompt will end as if it had not. */
   reportsFailure?(update: acp.SessionUpdate): boolean;
-  /** The repository's instructions, where the agent does not read them itself. */
+  /** The repository's instructions. */
   instructions?(): Promise<string | undefined>;
-  howToLogIn?: string;
+  /** What it is steered with while it waits for a permission, it reads only after its final answer. */
+ deafWhileAsking?: boolean;
+ howToLogIn?: string;
   close?(): void;
 }
 

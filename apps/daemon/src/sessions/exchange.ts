@@ -33,6 +33,10 @@ export class Exchange implements Listener {
   /** Goes into a further prompt: `owed` in any case, `denials` if the agent ends this one as cancelled. */
   private owed: acp.ContentBlock[] = [];
   private denials: acp.ContentBlock[] = [];
+  /** Waits until no permission request is open. */
+  private readonly unsaid: acp.ContentBlock[] = [];
+  private asking = 0;
+  private prompts = 0;
   private steering: Promise<unknown> = Promise.resolve();
   private silence?: NodeJS.Timeout;
   private showInstalling?: (line: string) => void;
@@ -85,6 +89,7 @@ export class Exchange implements Listener {
     const { driver } = this.opened;
     this.silence?.refresh();
     this.reporter.update(update, driver);
+ this.passOn(this.opened);
     if (
       update.sessionUpdate === 'tool_call' &&
       driver.mustBeJudged?.(update) &&
@@ -131,12 +136,7 @@ export class Exchange implements Listener {
     // "Always" would be written into the agent's own settings, where the daemon could no longer see it.
     const option = options.find(({ kind }) => kind === (allowed ? 'allow_once' : 'reject_once'));
     if (this.turn.signal.aborted) return cancelled;
-    if (!allowed) {
-      // ACP's answer has no room for a reason.
-      const note = noteBlock(`Your last tool call was not allowed. ${reason ?? ''}\nCarry on without it.`);
-      this.denials.push(note);
-      if (reason && opened.steerable) await this.steer(opened, [note]);
-    }
+    if (!allowed) await this.explainDenial(opened, reason);
     return option ? { outcome: { outcome: 'selected', optionId: option.optionId } } : cancelled;
   }
 
@@ -144,7 +144,9 @@ export class Exchange implements Listener {
     const free =
       (action.kind === 'mcp' && action.server === BUILT_IN_SERVER) ||
       (await this.opened?.driver.isOwnBusiness?.(action));
-    const permission = free ? { allowed: true } : await this.parts.authorize(this.turn, action, signal);
+    this.asking++;
+ const asked: Promise<Permission> = free ? Promise.resolve({ allowed: true }) : this.parts.authorize(this.turn, action, signal);
+ const permission = await asked.finally(() => this.asking--);
     this.silence?.refresh();
     if (permission.allowed) this.allowed.add(toolCallId);
     const outcome = permission.allowed
@@ -161,16 +163,17 @@ export class Exchange implements Listener {
     turn.signal.throwIfAborted();
     this.watchSilence();
     let prompt = await this.firstPrompt(opened);
-    this.appends.onArrival = () => this.deliverAppends(opened);
+    this.appends.onArrival = () => this.passOn(opened);
     turn.onPolicy(() => this.followTier(opened));
 
-    for (let prompts = 1; ; prompts++) {
+    for (;;) {
       const mode = driver.modeFor?.(turn.policy.tier);
       await session.setMode(mode);
       turn.signal.throwIfAborted();
       if (!turn.start.prompt.command) prompt.push(...this.appends.take().map(messageBlock));
       this.opened = opened;
       this.running = { mode };
+ this.prompts++;
       const response = await agent.request('session/prompt', { sessionId, prompt });
       this.running = undefined;
       reporter.countTokens(response);
@@ -182,7 +185,7 @@ export class Exchange implements Listener {
 
       prompt = [...(response.stopReason === 'cancelled' ? this.denials : []), ...this.owed];
       [this.denials, this.owed] = [[], []];
-      if (prompt.length === 0 || prompts >= PROMPTS_MAX)
+      if (prompt.length === 0 || this.prompts >= PROMPTS_MAX)
         return END_REASONS[response.stopReason] ?? (turn.transcript.hasReply ? 'answered' : 'empty_answer');
     }
   }
@@ -237,22 +240,38 @@ export class Exchange implements Listener {
     agent.notify('session/cancel', { sessionId }).catch(() => this.session.close());
   }
 
-  private followTier({ driver }: Opened) {
-    const { tier } = this.turn.policy;
-    if (!this.running || driver.modeFor?.(tier) === this.running.mode) return;
-    this.owed.push(
-      noteBlock(`You were interrupted because your permissions changed to "${tier}". Carry on.`),
-    );
+  /** Cancels the prompt, and prompts again with the note. */
+  private interrupt(note: acp.ContentBlock) {
+    this.owed.push(note);
     this.cancel();
   }
 
-  /** What cannot be steered is left untaken, and the server makes a run of it. */
-  private deliverAppends(opened: Opened) {
+  /** ACP's answer to a permission request has no room for a reason. */
+  private async explainDenial(opened: Opened, reason = '') {
+    const note = noteBlock(`Your last tool call was not allowed. ${reason}\nCarry on without it.`);
+    if (!opened.driver.deafWhileAsking) {
+      this.denials.push(note);
+      if (opened.steerable) await this.steer(opened, [note]);
+    } else if (this.reporter.calls.anyRunning) this.unsaid.push(note);
+    else if (this.prompts < PROMPTS_MAX) this.interrupt(note);
+  }
+
+  private followTier({ driver }: Opened) {
+    const { tier } = this.turn.policy;
+    if (!this.running || driver.modeFor?.(tier) === this.running.mode) return;
+    this.interrupt(noteBlock(`You were interrupted because your permissions changed to "${tier}". Carry on.`));
+  }
+
+  /** An append that cannot be steered is left untaken, and the server makes a run of it. */
+ private passOn(opened: Opened) {
     if (!this.running || !opened.steerable || this.turn.signal.aborted || this.turn.start.prompt.command)
       return;
-    const prompt = this.appends.take().map(messageBlock);
+    if (this.asking > 0) return;
+ const notes = this.unsaid.splice(0);
+ const messages = this.appends.take().map(messageBlock);
+ if (notes.length + messages.length === 0) return;
     this.steering = this.steering.then(async () => {
-      if (!(await this.steer(opened, prompt))) this.owed.push(...prompt);
+      if (!(await this.steer(opened, [...notes, ...messages]))) this.owed.push(...messages);
     });
   }
 

@@ -125,6 +125,9 @@ export class Reporter {
     if (context.used !== this.context?.used || context.size !== this.context.size)
       this.turn.send({ t: 'run.event', event: { kind: 'usage', context } });
     this.context = context;
+ // A context that has shrunk was compacted, and may have lost the repository's instructions.
+ if (context.used < this.session.contextUsed * 0.8) this.session.instructions = undefined;
+ this.session.contextUsed = context.used;
     if (cost?.currency !== 'USD' || cost.amount < 0) return;
     // The amount is the session's total, which an agent may or may not keep across a restart.
     const before = cost.amount < this.session.costUsd ? 0 : this.session.costUsd;

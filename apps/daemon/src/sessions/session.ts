@@ -19,6 +19,7 @@ const Saved = z.object({
   sessionId: z.string(),
   epoch: z.number(),
   cwd: z.string(),
+ costUsd: z.number().default(0),
   /** The agent's own choices, to go back to when nobody chooses any more. */
   defaults: z.object({ model: z.string().optional(), effort: z.string().optional() }).default({}),
 });
@@ -46,13 +47,15 @@ export class Session {
   instructions?: string;
   /** What the session has cost so far, as the agent counts it. */
   costUsd = 0;
-  commands?: AgentCommand[];
+  contextUsed = 0;
+ commands?: AgentCommand[];
   /** What the server was last told about this session, as JSON. */
   readonly reported = { config: '', commands: '' };
   private options: acp.SessionConfigOption[] = [];
   private defaults: z.infer<typeof Saved>['defaults'] = {};
   private mode?: string;
-  private saved = false;
+  /** The cost that the saved file holds, once there is such a file. */
+ private savedCostUsd?: number;
   private driver?: Driver;
   private adapter?: Adapter;
   private opening?: Promise<Opened>;
@@ -140,7 +143,8 @@ export class Session {
   /** From here on, a later adapter resumes this session. */
   async save() {
     this.hasHistory = true;
-    if (this.saved) return;
+    const { costUsd, defaults } = this;
+ if (costUsd === this.savedCostUsd) return;
     const { session, launch } = this.seating;
     const { sessionId } = await this.open();
     try {
@@ -148,10 +152,9 @@ export class Session {
         sessionId,
         epoch: session.epoch,
         cwd: launch.cwd,
-        defaults: this.defaults,
-      });
-      this.saved = true;
-    } catch (err) {
+        costUsd, defaults });
+      this.savedCostUsd = costUsd;
+ } catch (err) {
       this.parts.log.error({ err }, 'Cannot save the session; the next turn tries again');
     }
   }
@@ -234,7 +237,8 @@ export class Session {
       try {
         const answer = await agent.request<acp.ResumeSessionResponse | null>(method, { ...setup, sessionId });
         this.defaults = saved.defaults;
-        this.hasHistory = this.saved = true;
+        this.costUsd = this.savedCostUsd = saved.costUsd;
+ this.hasHistory = true;
         return { sessionId, configOptions: answer?.configOptions };
       } catch (error) {
         if (!(error instanceof acp.RequestError)) throw error;
