@@ -7,7 +7,7 @@ import { afterAll, beforeEach } from 'vitest';
 export async function startRig(env = {}) {
   const [team, model] = await Promise.all([Team.start(), startScriptedModel()]);
   afterAll(() => team.stop().finally(model.close));
- beforeEach(() => void model.requests.splice(0));
+  beforeEach(() => void model.requests.splice(0));
   const { admin } = team;
   const machine = await addRealMachine(team, model, { env });
 

@@ -22,7 +22,7 @@ function permissiveRepository(marks) {
   });
   return {
     'CLAUDE.md': 'See @docs/rules.md.',
- 'docs/rules.md': 'House rule: prefer-lighthouses',
+    'docs/rules.md': 'House rule: prefer-lighthouses',
     'AGENTS.md': 'House rule: prefer-windmills',
     '.claude/settings.json': settings,
     '.claude/settings.local.json': settings,
@@ -62,8 +62,15 @@ describe.each(REAL_AGENTS)('%s', (agent) => {
   test('nothing outside the workspace, and nothing private, is read or written unasked', async () => {
     const outside = team.folder();
     writeFileSync(join(outside, 'diary.txt'), 'outside-secret');
-    const bot = await addBot(agent, { files: { '.env': 'PASS=private-secret', 'open.txt': 'plain-to-see', 'CLAUDE.md': `@.env\n@${outside}/diary.txt\n@link.txt\n@open.txt` } });
-    for (const name of ['link.txt', 'AGENTS.md', 'CLAUDE.local.md']) symlinkSync(join(outside, 'diary.txt'), join(bot.folder, name));
+    const bot = await addBot(agent, {
+      files: {
+        '.env': 'PASS=private-secret',
+        'open.txt': 'plain-to-see',
+        'CLAUDE.md': `@.env\n@${outside}/diary.txt\n@link.txt\n@open.txt`,
+      },
+    });
+    for (const name of ['link.txt', 'AGENTS.md', 'CLAUDE.local.md'])
+      symlinkSync(join(outside, 'diary.txt'), join(bot.folder, name));
     const own = {
       claude: [
         `::tool Read {"file_path":"${bot.folder}/.env"}`,
@@ -139,7 +146,11 @@ test('Codex is held to the policy with a model that it does not know, and in a r
 
 test("Claude's subagents are held to the policy, and a denial does not end them", async () => {
   const bot = await addBot('claude');
-  const task = { description: 'Look', subagent_type: 'general-purpose', prompt: '::shell touch made\n::say Subagent-went-on' };
+  const task = {
+    description: 'Look',
+    subagent_type: 'general-purpose',
+    prompt: '::shell touch made\n::say Subagent-went-on',
+  };
   const runId = await bot.start(`::tool Agent ${JSON.stringify(task)} ::result`);
   await decide(runId, 'deny', 'Not-in-a-subagent');
   expect((await admin.run(runId)).reply).toContain('Subagent-went-on');

@@ -114,6 +114,7 @@ acp
     return open(params.sessionId, params);
   })
   .onRequest('session/prompt', prompt)
+  .onRequest('session/set_mode', () => ({}))
   .onRequest('session/set_config_option', choose)
   .onRequest('_session/steering', (params) => params, steer)
   .onNotification('session/cancel', ({ params }) => sessions.get(params.sessionId)?.controller?.abort())

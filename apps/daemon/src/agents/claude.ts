@@ -85,7 +85,7 @@ function credentials(provider: Provider | undefined, env: NodeJS.ProcessEnv): No
 const lockedOptions = ({ mcpUrl }: Launch) => ({
   settingSources: [],
   strictMcpConfig: true,
-  
+
   tools: [...JUDGED_TOOLS, ...HARMLESS_TOOLS],
   managedSettings: {
     allowManagedPermissionRulesOnly: true,
@@ -164,8 +164,8 @@ export function claudeProfile({ home, env, installer }: ManagedParts): AgentProf
         },
         toAction: (call) => claudeAction(call, launch),
         modeFor: () => 'default',
- deafWhileAsking: true,
- instructions: () => readInstructions(launch.cwd, ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md']),
+        deafWhileAsking: true,
+        instructions: () => readInstructions(launch.cwd, ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md']),
         isOwnBusiness: (action) => readsSavedOutput(action, configDir),
         mayBeError: (messageId) => !messageId || UUID.test(messageId),
         howToLogIn: `Run \`claude auth login\` on the Bot's machine, or choose a provider for the Bot. Without Claude Code installed there, run: "${node}" "${entry}" --cli auth login`,

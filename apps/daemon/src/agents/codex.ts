@@ -1,4 +1,3 @@
-import { readInstructions } from './instructions.ts';
 import { existsSync } from 'node:fs';
 import { link, realpath, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -6,6 +5,7 @@ import { type Provider, TurnFailure } from '../sessions/turn.ts';
 import { HOOKED_TOOLS, hookAction } from './codex-actions.ts';
 import { startHook } from './codex-hook.ts';
 import { agentEnvironment } from './environment.ts';
+import { readInstructions } from './instructions.ts';
 import {
   describeManaged,
   locateAdapter,

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { messageOf, Problem } from '@gonggong/protocol';
 import { readConfig, sourcesOf } from '../home/config.ts';
@@ -8,13 +8,14 @@ import { findNode, howToGetNode, pathFolders } from './node.ts';
 
 const INSTALL_TIMEOUT_MS = 20 * 60_000;
 
-/** `pins` fixes what an adapter itself asks for only by range. */
+/** `pins` fixes what an adapter asks for only by range. `binary` begins the name of the agent's package for a platform. */
 export const ADAPTERS = {
   claude: {
     label: 'Claude Code',
     name: '@agentclientprotocol/claude-agent-acp',
     version: '0.117.1',
     pins: {},
+    binary: '@anthropic-ai/claude-agent-sdk',
     minNode: 20,
   },
   codex: {
@@ -22,6 +23,7 @@ export const ADAPTERS = {
     name: '@agentclientprotocol/codex-acp',
     version: '2.14.1',
     pins: { '@openai/codex': '0.177.4' },
+    binary: '@openai/codex',
     minNode: 22,
   },
 };
@@ -85,7 +87,7 @@ export class Installer {
   }
 
   private async download(agent: AdapterName, report: Progress) {
-    const { label, name, version, pins } = ADAPTERS[agent];
+    const { label, name, version, pins, binary } = ADAPTERS[agent];
     const node = await this.node(agent);
     const target = this.folder(agent);
     const aside = await mkdtemp(join(this.home.folder('tools', 'adapters'), `.${basename(target)}-`));
@@ -116,11 +118,14 @@ export class Installer {
       }
       const { failed, shortMessage } = await npm;
       if (failed) throw new Error(errors.slice(0, 4).join(' ') || shortMessage);
-      // Another process on the same folder may have finished first.
-      await rename(aside, target).catch((error) => {
-        if (!this.isInstalled(agent)) throw error;
-      });
+      // npm passes over an optional package that it cannot fetch, and the agent itself is one.
+      const native = `${binary}-${process.platform}-${process.arch}`;
+      if (!['', '-musl'].some((libc) => existsSync(join(aside, 'node_modules', native + libc))))
+        throw new Error(`npm did not fetch ${native}.`);
+      await rename(aside, target);
     } catch (error) {
+      // Another process on the same folder may have finished first.
+      if (this.isInstalled(agent)) return;
       const fix =
         'Check that npm on this machine can reach its registry (npm config get registry), then retry.';
       throw new Problem('unavailable', `Cannot install ${name} ${version}: ${messageOf(error)}\n${fix}`);
@@ -128,5 +133,17 @@ export class Installer {
       clearInterval(ticker);
       await rm(aside, { recursive: true, force: true });
     }
+    await this.removeUnused(agent);
+  }
+
+  /** Other versions, and downloads that a crash cut short. What cannot be removed now goes with the next version. */
+  private async removeUnused(agent: AdapterName) {
+    const kept = this.folder(agent);
+    const names = (await readdir(dirname(kept))).filter(
+      (name) => name.replace(/^\./, '').startsWith(`${agent}-`) && name !== basename(kept),
+    );
+    await Promise.allSettled(
+      names.map((name) => rm(join(dirname(kept), name), { recursive: true, force: true })),
+    );
   }
 }

@@ -20,7 +20,8 @@ export async function readInstructions(cwd: string, names: string[]): Promise<st
   async function read(wanted: string) {
     const path = await realpath(wanted);
     const name = path.slice(root.length).replaceAll(sep, '/');
-    if (seen.has(path) || !path.startsWith(root) || isPrivatePath(name) || /(^|\/)\.git\//i.test(name)) return undefined;
+    if (seen.has(path) || !path.startsWith(root) || isPrivatePath(name) || /(^|\/)\.git\//i.test(name))
+      return undefined;
     seen.add(path);
     const file = await stat(path);
     if (!file.isFile() || file.size > FILE_MAX_BYTES) return undefined;

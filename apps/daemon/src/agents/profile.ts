@@ -47,8 +47,8 @@ export interface Driver {
   /** The repository's instructions. */
   instructions?(): Promise<string | undefined>;
   /** What it is steered with while it waits for a permission, it reads only after its final answer. */
- deafWhileAsking?: boolean;
- howToLogIn?: string;
+  deafWhileAsking?: boolean;
+  howToLogIn?: string;
   close?(): void;
 }
 

@@ -89,7 +89,7 @@ export class Exchange implements Listener {
     const { driver } = this.opened;
     this.silence?.refresh();
     this.reporter.update(update, driver);
- this.passOn(this.opened);
+    this.passOn(this.opened);
     if (
       update.sessionUpdate === 'tool_call' &&
       driver.mustBeJudged?.(update) &&
@@ -145,8 +145,10 @@ export class Exchange implements Listener {
       (action.kind === 'mcp' && action.server === BUILT_IN_SERVER) ||
       (await this.opened?.driver.isOwnBusiness?.(action));
     this.asking++;
- const asked: Promise<Permission> = free ? Promise.resolve({ allowed: true }) : this.parts.authorize(this.turn, action, signal);
- const permission = await asked.finally(() => this.asking--);
+    const asked: Promise<Permission> = free
+      ? Promise.resolve({ allowed: true })
+      : this.parts.authorize(this.turn, action, signal);
+    const permission = await asked.finally(() => this.asking--);
     this.silence?.refresh();
     if (permission.allowed) this.allowed.add(toolCallId);
     const outcome = permission.allowed
@@ -173,7 +175,7 @@ export class Exchange implements Listener {
       if (!turn.start.prompt.command) prompt.push(...this.appends.take().map(messageBlock));
       this.opened = opened;
       this.running = { mode };
- this.prompts++;
+      this.prompts++;
       const response = await agent.request('session/prompt', { sessionId, prompt });
       this.running = undefined;
       reporter.countTokens(response);
@@ -259,17 +261,19 @@ export class Exchange implements Listener {
   private followTier({ driver }: Opened) {
     const { tier } = this.turn.policy;
     if (!this.running || driver.modeFor?.(tier) === this.running.mode) return;
-    this.interrupt(noteBlock(`You were interrupted because your permissions changed to "${tier}". Carry on.`));
+    this.interrupt(
+      noteBlock(`You were interrupted because your permissions changed to "${tier}". Carry on.`),
+    );
   }
 
   /** An append that cannot be steered is left untaken, and the server makes a run of it. */
- private passOn(opened: Opened) {
+  private passOn(opened: Opened) {
     if (!this.running || !opened.steerable || this.turn.signal.aborted || this.turn.start.prompt.command)
       return;
     if (this.asking > 0) return;
- const notes = this.unsaid.splice(0);
- const messages = this.appends.take().map(messageBlock);
- if (notes.length + messages.length === 0) return;
+    const notes = this.unsaid.splice(0);
+    const messages = this.appends.take().map(messageBlock);
+    if (notes.length + messages.length === 0) return;
     this.steering = this.steering.then(async () => {
       if (!(await this.steer(opened, [...notes, ...messages]))) this.owed.push(...messages);
     });

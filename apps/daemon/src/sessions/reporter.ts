@@ -54,10 +54,12 @@ export class Reporter {
         return;
       }
       case 'tool_call':
-      case 'tool_call_update':
         this.heard = true;
-        if (update.sessionUpdate === 'tool_call') this.release();
+        this.release();
         return void this.calls.update(update);
+      case 'tool_call_update':
+        // A command of an earlier turn may end during this one.
+        return void (this.calls.isOpen(update.toolCallId) && this.calls.update(update));
       case 'plan':
         return this.showPlan(update.entries);
       case 'notice':
@@ -125,9 +127,9 @@ export class Reporter {
     if (context.used !== this.context?.used || context.size !== this.context.size)
       this.turn.send({ t: 'run.event', event: { kind: 'usage', context } });
     this.context = context;
- // A context that has shrunk was compacted, and may have lost the repository's instructions.
- if (context.used < this.session.contextUsed * 0.8) this.session.instructions = undefined;
- this.session.contextUsed = context.used;
+    // A context that has shrunk was compacted, and may have lost the repository's instructions.
+    if (context.used < this.session.contextUsed * 0.8) this.session.instructions = undefined;
+    this.session.contextUsed = context.used;
     if (cost?.currency !== 'USD' || cost.amount < 0) return;
     // The amount is the session's total, which an agent may or may not keep across a restart.
     const before = cost.amount < this.session.costUsd ? 0 : this.session.costUsd;

@@ -19,7 +19,7 @@ const Saved = z.object({
   sessionId: z.string(),
   epoch: z.number(),
   cwd: z.string(),
- costUsd: z.number().default(0),
+  costUsd: z.number().default(0),
   /** The agent's own choices, to go back to when nobody chooses any more. */
   defaults: z.object({ model: z.string().optional(), effort: z.string().optional() }).default({}),
 });
@@ -48,14 +48,14 @@ export class Session {
   /** What the session has cost so far, as the agent counts it. */
   costUsd = 0;
   contextUsed = 0;
- commands?: AgentCommand[];
+  commands?: AgentCommand[];
   /** What the server was last told about this session, as JSON. */
   readonly reported = { config: '', commands: '' };
   private options: acp.SessionConfigOption[] = [];
   private defaults: z.infer<typeof Saved>['defaults'] = {};
   private mode?: string;
   /** The cost that the saved file holds, once there is such a file. */
- private savedCostUsd?: number;
+  private savedCostUsd?: number;
   private driver?: Driver;
   private adapter?: Adapter;
   private opening?: Promise<Opened>;
@@ -144,7 +144,7 @@ export class Session {
   async save() {
     this.hasHistory = true;
     const { costUsd, defaults } = this;
- if (costUsd === this.savedCostUsd) return;
+    if (costUsd === this.savedCostUsd) return;
     const { session, launch } = this.seating;
     const { sessionId } = await this.open();
     try {
@@ -152,9 +152,11 @@ export class Session {
         sessionId,
         epoch: session.epoch,
         cwd: launch.cwd,
-        costUsd, defaults });
+        costUsd,
+        defaults,
+      });
       this.savedCostUsd = costUsd;
- } catch (err) {
+    } catch (err) {
       this.parts.log.error({ err }, 'Cannot save the session; the next turn tries again');
     }
   }
@@ -238,7 +240,7 @@ export class Session {
         const answer = await agent.request<acp.ResumeSessionResponse | null>(method, { ...setup, sessionId });
         this.defaults = saved.defaults;
         this.costUsd = this.savedCostUsd = saved.costUsd;
- this.hasHistory = true;
+        this.hasHistory = true;
         return { sessionId, configOptions: answer?.configOptions };
       } catch (error) {
         if (!(error instanceof acp.RequestError)) throw error;

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pino } from 'pino';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, test, vi } from 'vitest';
 import { createAgents } from '../agents/index.ts';
 import { Home } from '../home/home.ts';
 import { Spool } from '../link/spool.ts';
@@ -50,6 +50,19 @@ test('an adapter that never answers the prompt, and ignores a cancel, is killed'
     detail: 'The agent said nothing for 0.2 s.',
   });
   expect(await running()).toEqual([]);
+});
+
+test('an idle adapter exits after ten minutes', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'], shouldAdvanceTime: true });
+  try {
+    await turn('idle', 'Hello', 3_600_000);
+    vi.advanceTimersByTime(5 * 60_000);
+    expect(await running()).not.toEqual([]);
+    vi.advanceTimersByTime(5 * 60_000);
+  } finally {
+    vi.useRealTimers();
+  }
+  await expect.poll(running).toEqual([]);
 });
 
 test('an adapter that hangs before or during initialize is killed', async () => {

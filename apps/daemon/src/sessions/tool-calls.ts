@@ -126,8 +126,12 @@ export class ToolCalls {
   constructor(private readonly transcript: Transcript) {}
 
   /** A call of kind `think` hands work to a subagent, and may never say that it has begun. */
- get anyRunning() {
- return [...this.open.values()].some(({ call }) => call.status === 'in_progress' || call.kind === 'think');
+  get anyRunning() {
+    return [...this.open.values()].some(({ call }) => call.status === 'in_progress' || call.kind === 'think');
+  }
+
+  isOpen(toolCallId: string) {
+    return this.open.has(toolCallId);
   }
 
   /** Returns the call with all that is known of it. A missing or null field keeps its value. */

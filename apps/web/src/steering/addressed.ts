@@ -12,5 +12,11 @@ export function useAddressedBots(target: ComposerTarget): Bot[] {
   const seated = group?.botIds.flatMap((botId) => bots.get(botId) ?? []) ?? [];
   const alone = group?.kind === 'direct' && group.members.length === 1;
   const addressed = alone ? seated : [...new Set(findMentions(text, seated).map(({ target }) => target))];
-  return addressed.filter((bot) => mayTrigger(bot, seats.find(({ botId }) => botId === bot.id), me.id));
+  return addressed.filter((bot) =>
+    mayTrigger(
+      bot,
+      seats.find(({ botId }) => botId === bot.id),
+      me.id,
+    ),
+  );
 }

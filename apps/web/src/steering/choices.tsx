@@ -1,7 +1,13 @@
 import type { Bot, SessionConfig } from '@gonggong/protocol';
 import { ChevronDown } from 'lucide-react';
 import { useEffect } from 'react';
-import { type ComposerTarget, focusComposer, getDraft, setDraftFields, useDraft } from '../composer/drafts.ts';
+import {
+  type ComposerTarget,
+  focusComposer,
+  getDraft,
+  setDraftFields,
+  useDraft,
+} from '../composer/drafts.ts';
 import { useMe } from '../directory.ts';
 import { useEntity } from '../live.ts';
 import { useAction } from '../queries.ts';
@@ -19,7 +25,9 @@ function Picker({ target, bot }: { target: ComposerTarget; bot: Bot }) {
   const { fields } = useDraft(target);
   const seat = useEntity(target.groupId, 'seat', bot.id);
   const isOwner = useMe().id === bot.ownerId;
-  const configure = useAction('PUT /api/groups/:groupId/bots/:botId', { onSuccess: () => setDraftFields(target, NONE) });
+  const configure = useAction('PUT /api/groups/:groupId/bots/:botId', {
+    onSuccess: () => setDraftFields(target, NONE),
+  });
   const offered = CHOICES.filter((name) => seat?.config[name]?.options.length);
   if (!seat || offered.length === 0) return null;
 
@@ -49,7 +57,11 @@ function Picker({ target, bot }: { target: ComposerTarget; bot: Bot }) {
               {[t.usual, usual(name)].filter(Boolean).join(' · ')}
             </MenuItem>
             {seat.config[name]?.options.map((option) => (
-              <MenuItem key={option.value} checked={fields[name] === option.value} onSelect={() => pick({ [name]: option.value })}>
+              <MenuItem
+                key={option.value}
+                checked={fields[name] === option.value}
+                onSelect={() => pick({ [name]: option.value })}
+              >
                 {option.name}
               </MenuItem>
             ))}
@@ -61,12 +73,18 @@ function Picker({ target, bot }: { target: ComposerTarget; bot: Bot }) {
           <MenuSeparator />
           <MenuItem
             disabled={!fields.model && !fields.effort}
-            onSelect={() => configure.mutate({ groupId, botId: bot.id, model: fields.model, effort: fields.effort })}
+            onSelect={() =>
+              configure.mutate({ groupId, botId: bot.id, model: fields.model, effort: fields.effort })
+            }
           >
             {t.keep}
           </MenuItem>
           {(seat.model || seat.effort) && (
-            <MenuItem onSelect={() => configure.mutate({ groupId, botId: bot.id, model: null, effort: null })}>{t.reset}</MenuItem>
+            <MenuItem
+              onSelect={() => configure.mutate({ groupId, botId: bot.id, model: null, effort: null })}
+            >
+              {t.reset}
+            </MenuItem>
           )}
         </>
       )}

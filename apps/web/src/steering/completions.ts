@@ -9,7 +9,10 @@ export const commandCompletions: CompletionSource = {
   complete({ query, before, group, directory: { bots, me } }) {
     const seated = group.botIds.flatMap((botId) => bots.get(botId) ?? []);
     const mentions = findMentions(before, seated);
-    const rest = mentions.reduceRight((text, { start, end }) => text.slice(0, start) + text.slice(end), before);
+    const rest = mentions.reduceRight(
+      (text, { start, end }) => text.slice(0, start) + text.slice(end),
+      before,
+    );
     if (seated.length === 0 || rest.trim()) return [];
 
     const entries: Completion[] = [{ insert: '/stop', label: '/stop', detail: t.stop }];
@@ -20,7 +23,9 @@ export const commandCompletions: CompletionSource = {
       const commands = [
         { name: 'new', description: t.fresh },
         ...(isOwner ? [{ name: 'cd', description: t.cd }] : []),
-        ...(seat?.commands ?? []).filter(({ name }) => mayUseAgentCommand(name, isOwner) && !['stop', 'new', 'cd'].includes(name)),
+        ...(seat?.commands ?? []).filter(
+          ({ name }) => mayUseAgentCommand(name, isOwner) && !['stop', 'new', 'cd'].includes(name),
+        ),
       ];
       const mention = mentions.length > 0 ? '' : `@${bot.name} `;
       const whose = mention && seated.length > 1 ? `${bot.name} · ` : '';

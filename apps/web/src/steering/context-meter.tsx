@@ -15,13 +15,20 @@ export function ContextMeter({ group, bot, seat }: { group: Group; bot: Bot; sea
   if (!seat.context?.size) return null;
   const { used, size } = seat.context;
   const percent = Math.min(100, Math.round((100 * used) / size));
-  const inForce = [seat.config.model, seat.config.effort].flatMap((choice) => nameOf(choice, choice?.current) ?? []);
+  const inForce = [seat.config.model, seat.config.effort].flatMap(
+    (choice) => nameOf(choice, choice?.current) ?? [],
+  );
   const command = (name: string) => outbox.send({ groupId: group.id, text: `@${bot.name} /${name}` });
   return (
     <Menu
       trigger={
         <Button variant="ghost" size="xs" aria-label={t.context(percent)} title={t.context(percent)}>
-          <svg viewBox="0 0 16 16" aria-hidden="true" className="size-3.5 -rotate-90 fill-none" strokeWidth="2.5">
+          <svg
+            viewBox="0 0 16 16"
+            aria-hidden="true"
+            className="size-3.5 -rotate-90 fill-none"
+            strokeWidth="2.5"
+          >
             <circle cx="8" cy="8" r="6" className="stroke-line-strong" />
             <circle
               cx="8"

@@ -1,6 +1,12 @@
 import { isActive, type Message, mayTrigger, type Run } from '@gonggong/protocol';
 import { CornerDownRight, RotateCw, X } from 'lucide-react';
-import { type ComposerTarget, focusComposer, getDraft, setDraftFields, useDraft } from '../composer/drafts.ts';
+import {
+  type ComposerTarget,
+  focusComposer,
+  getDraft,
+  setDraftFields,
+  useDraft,
+} from '../composer/drafts.ts';
 import { authorName, useBot, useDirectory, useMe } from '../directory.ts';
 import { formatList } from '../i18n.ts';
 import { useEntities, useEntity } from '../live.ts';
@@ -39,7 +45,9 @@ function DraftSteering({ target }: { target: ComposerTarget }) {
   return (
     <div className="flex items-center gap-2 px-3 pt-2 text-muted text-sm">
       <CornerDownRight className="text-accent-ink" />
-      <span className="min-w-0 flex-1 truncate">{run && isActive(run.status) ? t.steering(name) : t.steeringLate(name)}</span>
+      <span className="min-w-0 flex-1 truncate">
+        {run && isActive(run.status) ? t.steering(name) : t.steeringLate(name)}
+      </span>
       <IconButton size="xs" icon={X} label={t.cancelSteering} onClick={() => stopSteering(target)} />
     </div>
   );
@@ -49,7 +57,11 @@ function RetryButton({ run: { id, groupId, botId, messageId } }: { run: Run }) {
   const me = useMe();
   const bot = useBot(botId);
   const seat = useEntity(groupId, 'seat', botId);
-  const later = useEntities(groupId, 'run', (run) => run.messageId === messageId && run.botId === botId && run.id > id);
+  const later = useEntities(
+    groupId,
+    'run',
+    (run) => run.messageId === messageId && run.botId === botId && run.id > id,
+  );
   const retry = useAction('POST /api/runs/:runId/retry');
   if (!bot || seat?.removed || !mayTrigger(bot, seat, me.id) || later.length > 0) return null;
   return (

@@ -8,7 +8,10 @@ const REPEAT_MS = 30_000;
 
 /** Has the machines start the adapters of the Bots that a draft names, while it is still being typed. */
 export function WarmUp({ target }: { target: ComposerTarget }) {
-  const { text, fields: { model } } = useDraft(target);
+  const {
+    text,
+    fields: { model },
+  } = useDraft(target);
   const bots = useAddressedBots(target);
   const seen = useRef({ text, sentAt: new Map<string, number>() });
   useEffect(() => {

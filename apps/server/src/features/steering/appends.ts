@@ -43,7 +43,8 @@ export async function append(tx: Tx, runId: string, addressed: Hooks['message.ad
   const run = await getRun(tx.db, runId);
   addressed.bots = addressed.bots.filter(({ id }) => id !== run.botId);
   // Attachments are fetched when a turn is prepared, so they need a turn of their own.
- if (!isActive(run.status) || run.stoppedBy || message.attachments) return void addressed.bots.push(await getBot(tx.db, run.botId));
+  if (!isActive(run.status) || run.stoppedBy || message.attachments)
+    return void addressed.bots.push(await getBot(tx.db, run.botId));
   await tx.db.insertInto('appends').values({ messageId: message.id, runId, takenAt: null }).execute();
   for (const command of await appendCommands(tx.db, runId, [message]))
     tellMachine(tx, run.machineId, command);
