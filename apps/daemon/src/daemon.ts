@@ -16,10 +16,13 @@ import { Spool } from './link/spool.ts';
 import { mcp } from './mcp/index.ts';
 import { questions } from './mcp/questions.ts';
 import { permissions } from './permissions/index.ts';
+import { previews } from './previews/index.ts';
 import { Processes } from './processes/processes.ts';
 import { providers } from './providers/index.ts';
 import { ProviderStore } from './providers/store.ts';
+import { services } from './services/index.ts';
 import { sessions } from './sessions/index.ts';
+import { tunnel } from './tunnel/index.ts';
 import { type Ending, upkeep } from './upkeep/index.ts';
 import { afterSnapshot, workspaces } from './workspaces/index.ts';
 
@@ -84,6 +87,7 @@ export async function startDaemon({
   const gate = permissions(platform);
   const authorize = afterSnapshot(gate.authorize);
   const folders = await workspaces(platform);
+  const managed = await services(platform, authorize);
   const features: Feature[] = [
     {
       commands: { 'run.ack': ({ runId, seq }) => spool.acknowledge(runId, seq) },
@@ -94,8 +98,11 @@ export async function startDaemon({
     tools({ ...platform, installer: agents.installer }, agents.announce),
     questions(),
     folders,
+    managed,
+    await previews(platform, { authorize, services: managed.registry, workspaces: folders }),
     gate,
   ];
+  features.push(tunnel(platform, features));
   features.push(mcp(platform, features));
   const end = (ending: Ending) => {
     // No run may start between the moment that the daemon was seen idle and its end.

@@ -1,4 +1,5 @@
 import type * as acp from '@agentclientprotocol/sdk';
+import type { TunnelStream } from '@gonggong/mux';
 import type {
   Check,
   DaemonCommand,
@@ -8,6 +9,7 @@ import type {
   ToDaemon,
   ToolInput,
   ToolName,
+  TunnelTarget,
 } from '@gonggong/protocol';
 import type { Logger } from 'pino';
 import type { Seating } from './agents/profile.ts';
@@ -57,6 +59,13 @@ export interface Feature {
   tools?: { [N in ToolName]?: (use: ToolUse<N>) => Promise<string> };
   /** Sets in `seating.launch` what `prepareTurn` would, with no other effect, so that an adapter can start early. */
   foreseeLaunch?(seating: Seating): Promise<void> | void;
+  /** Answers the tunnel's streams, with `respond` and then the body. What it throws resets the stream. */
+  targets?: {
+    [K in TunnelTarget['kind']]?: (
+      stream: TunnelStream,
+      target: Extract<TunnelTarget, { kind: K }>,
+    ) => Promise<unknown>;
+  };
   /** Before the agent is prompted, in feature order. It may set `turn.launch`, or throw a `TurnFailure`. */
   prepareTurn?(turn: Turn): Promise<void> | void;
   /** After the agent has stopped and before `run.done`, in reverse order, however the turn went. */

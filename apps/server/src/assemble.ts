@@ -8,6 +8,7 @@ import type { Feature, Platform } from './platform/feature.ts';
 import { openTransport } from './platform/http/transport.ts';
 import { rateLimitDeadlines, rateLimitMigration } from './platform/rate-limits.ts';
 import { createStore, type Listeners } from './platform/store.ts';
+import { Tunnels } from './platform/tunnels.ts';
 
 /**
  * The server's composition root: the backends, the features on them, and the data migrated. Nothing
@@ -24,7 +25,17 @@ export async function assemble(config: ServerConfig, stops: (() => unknown)[]) {
   const origin = () => config.publicUrl ?? urls.network;
   const listeners: Listeners[] = [];
   const store = createStore(database, bus, listeners);
-  const platform: Platform = { store, bus, blobs, clusterSecret, config, log, transport, origin };
+  const platform: Platform = {
+    store,
+    bus,
+    blobs,
+    tunnels: new Tunnels(store),
+    clusterSecret,
+    config,
+    log,
+    transport,
+    origin,
+  };
   const features: Feature[] = [
     { migrations: [deadlineMigration, rateLimitMigration], deadlines: rateLimitDeadlines },
     ...createFeatures(platform),

@@ -5,11 +5,13 @@ import { createBindingCode } from './features/machines/binding.ts';
 import { findMachineByToken } from './features/machines/machines.ts';
 import { daemonGateway } from './gateways/daemon-socket.ts';
 import { serveRest } from './gateways/rest.ts';
+import { tunnelGateway } from './gateways/tunnel-socket.ts';
 import { serveUpgrades } from './gateways/upgrades.ts';
 import { webGateway } from './gateways/web-socket.ts';
 import type { ServerConfig } from './platform/config.ts';
 import { watchDeadlines } from './platform/deadlines.ts';
 import { listen } from './platform/http/listen.ts';
+import { divertSites } from './platform/http/sites.ts';
 import { serveWebApp } from './platform/http/web-app.ts';
 
 export interface RunningServer {
@@ -52,9 +54,14 @@ export async function startServer(config: ServerConfig): Promise<RunningServer> 
     const gateways = {
       '/ws/web': webGateway(features, platform),
       '/ws/daemon': daemonGateway(features, platform),
+      '/ws/daemon/tunnel': tunnelGateway(platform),
     };
     stops.push(() => Promise.all(Object.values(gateways).map((gateway) => gateway.close())));
     serveUpgrades(app.server, gateways, platform);
+    divertSites(
+      app.server,
+      features.flatMap((feature) => feature.site ?? []),
+    );
     const urls = listeningOn(await listen(app, config.host, config.port));
 
     stops.push(

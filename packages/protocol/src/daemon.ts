@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import * as approvals from './daemon/approvals.ts';
 import * as link from './daemon/link.ts';
+import * as previews from './daemon/previews.ts';
 import * as questions from './daemon/questions.ts';
 import * as runs from './daemon/runs.ts';
 import * as steering from './daemon/steering.ts';
@@ -8,6 +9,7 @@ import * as upkeep from './daemon/upkeep.ts';
 import * as workspaces from './daemon/workspaces.ts';
 
 export { Upgrade } from './daemon/link.ts';
+export { OpenPreview } from './daemon/previews.ts';
 export { PromptHistory, PromptMessage, RunEvent, RunResult, RunStart } from './daemon/runs.ts';
 
 /** Goes up when an older daemon could no longer work with this server. */
@@ -18,6 +20,7 @@ export const DaemonToServer = z.discriminatedUnion('t', [
   ...approvals.toServer,
   ...link.toServer,
   ...questions.toServer,
+  ...previews.toServer,
   ...runs.toServer,
   ...upkeep.toServer,
   ...steering.toServer,
@@ -30,6 +33,7 @@ export const ServerToDaemon = z.discriminatedUnion('t', [
   ...approvals.toDaemon,
   ...link.toDaemon,
   ...questions.toDaemon,
+  ...previews.toDaemon,
   ...runs.toDaemon,
   ...upkeep.toDaemon,
   ...steering.toDaemon,

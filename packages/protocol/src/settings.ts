@@ -15,7 +15,9 @@ export const Settings = z.object({
   handOffHops: between(0, 10).int(),
   handOffRuns: between(1, 50).int(),
   servicesPerBot: between(0, 20).int(),
-  publicLinkDays: between(0.0001, 365),
+  /** Off, machines open no tunnel. */
+  previews: z.boolean(),
+  publicLinkDays: between(0.00001, 365),
   previewIdleHours: between(0.0001, 24 * 30),
   processDetailDays: between(1, 3650),
 });
@@ -32,6 +34,7 @@ export const DEFAULT_SETTINGS: Settings = {
   handOffHops: 3,
   handOffRuns: 8,
   servicesPerBot: 5,
+  previews: true,
   publicLinkDays: 7,
   previewIdleHours: 24,
   processDetailDays: 30,

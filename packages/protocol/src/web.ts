@@ -10,10 +10,12 @@ import { lendingEndpoints } from './web/lending.ts';
 import { machineEndpoints } from './web/machines.ts';
 import { messageEndpoints } from './web/messages.ts';
 import { notificationEndpoints } from './web/notifications.ts';
+import { previewEndpoints } from './web/previews.ts';
 import { questionEndpoints } from './web/questions.ts';
 import { readingEndpoints } from './web/reading.ts';
 import { runEndpoints } from './web/runs.ts';
 import { searchEndpoints } from './web/search.ts';
+import { settingsEndpoints } from './web/settings.ts';
 import { syncEndpoints } from './web/sync.ts';
 import { toolEndpoints } from './web/tools.ts';
 import { upkeepEndpoints } from './web/upkeep.ts';
@@ -32,6 +34,7 @@ export * from './web/lending.ts';
 export * from './web/machines.ts';
 export * from './web/messages.ts';
 export * from './web/notifications.ts';
+export * from './web/previews.ts';
 export * from './web/questions.ts';
 export * from './web/reading.ts';
 export * from './web/runs.ts';
@@ -53,7 +56,9 @@ export const ENDPOINTS = {
   ...notificationEndpoints,
   ...readingEndpoints,
   ...questionEndpoints,
+  ...previewEndpoints,
   ...runEndpoints,
+  ...settingsEndpoints,
   ...searchEndpoints,
   ...syncEndpoints,
   ...upkeepEndpoints,

@@ -10,6 +10,8 @@ interface ServerFlags {
   host: string;
   data: string;
   publicUrl?: string;
+  previewDomain?: string;
+  previewPorts?: [number, number];
   pushService?: string;
   tls?: boolean;
   tlsCert?: string;
@@ -38,6 +40,21 @@ function parseOrigin(value: string) {
     throw new InvalidArgumentError('Give an http or https URL with no path.');
   }
   return url.origin;
+}
+
+function parseDomain(value: string) {
+  const name = value.trim().replace(/^(https?:\/\/)?(\*?\.)?|[./]+$/gi, '');
+  const hostname = /[:/*]/.test(name) ? undefined : URL.parse(`http://${name}`)?.hostname;
+  if (!hostname || !/[a-z][a-z\d-]*$/.test(hostname))
+    throw new InvalidArgumentError('Give a domain name, such as previews.example.com.');
+  return hostname;
+}
+
+function parsePortRange(value: string): [number, number] {
+  const [first = 0, last = 0] = /^\s*(\d+)\s*-\s*(\d+)\s*$/.exec(value)?.slice(1).map(Number) ?? [];
+  if (first < 1 || first > last || last > 65_535)
+    throw new InvalidArgumentError('Give a range of ports, such as 7500-7599.');
+  return [first, last];
 }
 
 /** Each flag is also `GONGGONG_<FLAG>`. */
@@ -84,6 +101,16 @@ function withServerFlags(command: Command) {
     .addOption(
       flag('--push-service <url>', 'a Web Push service of your own, on a private address').argParser(
         parseOrigin,
+      ),
+    )
+    .addOption(
+      flag('--preview-domain <name>', 'serve previews on the subdomains of this domain').argParser(
+        parseDomain,
+      ),
+    )
+    .addOption(
+      flag('--preview-ports <first-last>', 'the ports for previews that have no subdomain').argParser(
+        parsePortRange,
       ),
     )
     .addOption(flag('--tls-cert <file>', "a PEM certificate chain, in place of the server's own CA"))

@@ -14,12 +14,14 @@ import { machines } from './machines/index.ts';
 import { messages } from './messages/index.ts';
 import { notifications } from './notifications/index.ts';
 import { presence } from './presence/index.ts';
+import { previews } from './previews/index.ts';
 import { profile } from './profile/index.ts';
 import { push } from './push/index.ts';
 import { questions } from './questions/index.ts';
 import { reading } from './reading/index.ts';
 import { runs } from './runs/index.ts';
 import { search } from './search/index.ts';
+import { services } from './services/index.ts';
 import { settings } from './settings/index.ts';
 import { steering } from './steering/index.ts';
 import { tools } from './tools/index.ts';
@@ -29,7 +31,7 @@ import { workspaces } from './workspaces/index.ts';
 /** Every feature, lower ones first. Migrations and listeners run in this order. */
 export function createFeatures(platform: Platform): Feature[] {
   const features = [
-    settings(),
+    settings(platform),
     auditLog(platform),
     accounts(platform),
     profile(platform),
@@ -48,6 +50,8 @@ export function createFeatures(platform: Platform): Feature[] {
     attachments(platform),
     questions(platform),
     handOffs(platform),
+    services(platform),
+    previews(platform),
     search(platform),
     automations(platform),
     notifications(platform),

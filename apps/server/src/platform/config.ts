@@ -11,6 +11,10 @@ export interface ServerConfig {
   s3Url?: string;
   /** The origin that people and machines use, where that is not the listening address. */
   publicUrl?: string;
+  /** Previews are served on its subdomains, by a wildcard record that leads to this server. */
+  previewDomain?: string;
+  /** The first and the last port for previews that have no subdomain. Without it, any free port. */
+  previewPorts?: [number, number];
   /** Serve TLS on loopback too. Beyond loopback it is the default. */
   tls?: boolean;
   /** PEM files, which are read again when they change. Without them the server is its own CA. */

@@ -24,14 +24,17 @@ import type { Bus } from './bus/bus.ts';
 import type { ServerConfig } from './config.ts';
 import type { Db, Migration } from './db/database.ts';
 import type { DeadlineHandlers } from './deadlines.ts';
+import type { Site } from './http/sites.ts';
 import type { Transport } from './http/transport.ts';
 import type { Listeners, Store, Tx } from './store.ts';
+import type { Tunnels } from './tunnels.ts';
 
 /** What the composition root can hand to a feature. Each takes only the parts that it names. */
 export interface Platform {
   store: Store;
   bus: Bus;
   blobs: Blobs;
+  tunnels: Tunnels;
   /** What nodes prove to each other. Absent where there can be only one node. */
   clusterSecret?: string;
   config: ServerConfig;
@@ -101,6 +104,8 @@ export interface Feature {
   /** Built-in MCP tools. `run` is in progress, and a tool sees only its group. */
   tools?: ToolHandlers;
   describe?: Describers;
+  /** Claims a request that came to the app's port under another host name. */
+  site?(request: IncomingMessage): Site | undefined;
   listeners?: Listeners;
   deadlines?: DeadlineHandlers;
   /** Up to `limit` of the group's rows whose revision is above `since`, as events. */

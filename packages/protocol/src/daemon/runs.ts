@@ -50,6 +50,7 @@ export const RunStart = message('run.start', {
   /** Those of the message that asked for the run. */
   attachments: z.array(Attachment).optional(),
   silenceMs: Count,
+  maxServices: Count,
 });
 export type RunStart = z.infer<typeof RunStart>;
 

@@ -5,6 +5,7 @@ import { groupEvents } from './groups.ts';
 import { handOffEvents } from './hand-offs.ts';
 import { messageEvents } from './messages.ts';
 import { presenceEvents, presenceSignals } from './presence.ts';
+import { previewEvents } from './previews.ts';
 import { questionEvents } from './questions.ts';
 import { readingEvents } from './reading.ts';
 import { RunDelta, runEvents } from './runs.ts';
@@ -18,6 +19,7 @@ export const GroupEvent = z.discriminatedUnion('t', [
   ...handOffEvents,
   ...messageEvents,
   ...questionEvents,
+  ...previewEvents,
   ...runEvents,
   ...workspaceEvents,
 ]);

@@ -12,6 +12,8 @@ export type Author = z.infer<typeof Author>;
 export const MessageExtras = z.object({
   /** The run whose reply this is. */
   runId: Id.optional(),
+  /** The preview whose card this is. */
+  previewId: Id.optional(),
   /** The run that it was added to. */
   appendTo: Id.optional(),
   /** It is a slash command for these Bots: `stop`, `new`, or one of their agent's own. */

@@ -122,6 +122,7 @@ export async function buildStart(tx: Tx, run: StoredRun): Promise<RunStart> {
       notes: message.threadId ? [IN_THREAD_NOTE] : [],
     },
     silenceMs: Math.round(settings.agentSilenceMinutes * MINUTE_MS),
+    maxServices: settings.servicesPerBot,
   };
   await tx.emit('run.starting', { run, bot, message, start });
   return start;

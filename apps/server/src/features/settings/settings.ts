@@ -9,6 +9,12 @@ declare module '../../platform/db/database.ts' {
   }
 }
 
+declare module '../../platform/store.ts' {
+  interface Hooks {
+    'settings.changed': { scope: string };
+  }
+}
+
 export const TEAM = 'team';
 export const MINUTE_MS = 60_000;
 
@@ -27,4 +33,5 @@ export async function saveSettings(tx: Tx, scope: string, overrides: Partial<Set
     .values({ scope, json })
     .onConflict((conflict) => conflict.column('scope').doUpdateSet({ json }))
     .execute();
+  await tx.emit('settings.changed', { scope });
 }

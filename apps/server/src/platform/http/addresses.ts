@@ -3,7 +3,10 @@ import { hostname, networkInterfaces } from 'node:os';
 import { isExposed, isLoopback, Problem } from '@gonggong/protocol';
 import type { ServerConfig } from '../config.ts';
 
-type Listening = Pick<ServerConfig, 'host' | 'publicUrl' | 'tls' | 'tlsCert' | 'tlsKey' | 'insecureHttp'>;
+type Listening = Pick<
+  ServerConfig,
+  'host' | 'publicUrl' | 'previewDomain' | 'tls' | 'tlsCert' | 'tlsKey' | 'insecureHttp'
+>;
 
 export const isEveryAddress = (host: string) => host === '0.0.0.0' || host === '::';
 export const inUrl = (host: string) => (isIP(host) === 6 ? `[${host}]` : host);
@@ -30,9 +33,10 @@ export function usesTls({ host, publicUrl, tls, tlsCert, tlsKey, insecureHttp }:
 }
 
 /** Every name by which people and machines may reach the server, and previews under each. */
-export function namesOf({ host, publicUrl }: Listening): string[] {
+export function namesOf({ host, publicUrl, previewDomain }: Listening): string[] {
   const chosen = [
     ...(isEveryAddress(host) ? [hostname(), ...networkAddresses()] : [host]),
+    ...(previewDomain ? [previewDomain] : []),
     ...(publicUrl ? [new URL(publicUrl).hostname.replace(/^\[|\]$/g, '')] : []),
   ].filter((name) => isIP(name) || /^[a-z\d][a-z\d.-]*$/i.test(name));
   const wildcards = chosen.flatMap((name) => (isIP(name) || !name.includes('.') ? [] : `*.${name}`));

@@ -1,0 +1,146 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type OpenPreview, Problem } from '@gonggong/protocol';
+import type { Feature, Platform } from '../feature.ts';
+import type { Authorize } from '../permissions/index.ts';
+import { connectTo, listenersOf } from '../services/listeners.ts';
+import type { ServiceRegistry } from '../services/registry.ts';
+import { type Service, seatOf } from '../services/service.ts';
+import type { Workspaces } from '../workspaces/index.ts';
+import { nothingListens, PortGuard } from './port-guard.ts';
+import { type Source, Upstream } from './upstream.ts';
+
+/** Debuggers and hot-reload sockets usually take higher ports than the page does. */
+async function portOf(service: Service) {
+  const { name, port } = service.spec;
+  if (!service.isLive) throw new Problem('unavailable', `The service ${name} is not running`);
+  if (port) return port;
+  const ports = (await listenersOf(service.pids)).flatMap(({ port, isOwn }) => (isOwn ? port : []));
+  if (ports.length === 0) throw new Problem('unavailable', `The service ${name} listens on no port yet`);
+  return Math.min(...ports);
+}
+
+interface Parts {
+  authorize: Authorize;
+  services: ServiceRegistry;
+  workspaces: Workspaces;
+}
+
+/** What the tunnel may reach on this machine: the previews that the server lists, and workspace files. */
+export async function previews(
+  platform: Pick<Platform, 'home' | 'log' | 'processes' | 'env' | 'dialer'>,
+  { authorize, services, workspaces }: Parts,
+): Promise<Feature> {
+  const guard = new PortGuard(platform);
+  await guard.load();
+  const open = new Map<string, Upstream>();
+
+  function sourceOf({ source, ...preview }: OpenPreview): Source {
+    const seat = seatOf(preview);
+    switch (source.kind) {
+      case 'port':
+        return {
+          locate: async () =>
+            guard.addressOf(seat, source.port ?? (await portOf(services.get(seat, source.service ?? '')))),
+        };
+      case 'static': {
+        const serve = async () =>
+          (await import('./static-site.ts')).serveFolder(() => workspaces.folderOf(seat), source.dir);
+        let site: ReturnType<typeof serve> | undefined;
+        return {
+          async locate() {
+            site ??= serve();
+            return (await site).address;
+          },
+          close: () => void site?.then(({ close }) => close()),
+        };
+      }
+    }
+  }
+
+  function upstreamOf(previewId: string) {
+    const upstream = open.get(previewId);
+    if (!upstream) throw new Problem('forbidden', 'That preview is not open on this machine');
+    return upstream;
+  }
+
+  function sync(wanted: OpenPreview[]) {
+    for (const [id, upstream] of open) {
+      if (wanted.some((preview) => preview.id === id)) continue;
+      open.delete(id);
+      upstream.close();
+    }
+    for (const preview of wanted)
+      if (!open.has(preview.id)) open.set(preview.id, new Upstream(sourceOf(preview)));
+  }
+
+  return {
+    commands: { 'previews.sync': (command) => sync(command.previews) },
+    targets: {
+      port: (stream, target) => upstreamOf(target.previewId).relay(stream, target),
+      async file(stream, target) {
+        const { sendFile } = await import('../tunnel/file-response.ts');
+        await sendFile(
+          await workspaces.resolveFile(seatOf(target), target.path, target.isOwner),
+          stream.request,
+          (head) => stream.respond(head),
+        );
+      },
+      async screenshot(stream, { previewId }) {
+        const { port, hosts } = await upstreamOf(previewId).address();
+        const probe = await connectTo(port, hosts).catch(() => Promise.reject(nothingListens(port)));
+        const host = probe.remoteAddress ?? '127.0.0.1';
+        probe.destroy();
+        const { takeScreenshot } = await import('./screenshot.ts');
+        const picture = await takeScreenshot(platform, { host, port, path: stream.request.path });
+        stream.respond({ status: 200, headers: { 'content-type': 'image/png' } }).end(picture);
+      },
+    },
+    tools: {
+      async preview_expose({ input, turn, signal, forward }) {
+        const { seat } = turn;
+        const named = input.service === undefined ? undefined : services.get(seat, input.service);
+        const port = input.port ?? (named ? await portOf(named) : 0);
+        const holder = await guard.holderOf(seat, port);
+        if (holder.length === 0)
+          throw new Problem(
+            'not_found',
+            `Nothing listens on port ${port} of localhost; start the server with service_start`,
+          );
+        if (holder === 'foreign') {
+          const { allowed, reason } = await authorize(turn, { kind: 'port', port }, signal);
+          if (!allowed)
+            throw new Problem(
+              'forbidden',
+              `Port ${port} is not yours and was not opened: ${reason ?? 'it was denied'}`,
+            );
+        }
+        await guard.setConsent(seat, port, holder === 'foreign');
+        for (const upstream of open.values()) upstream.lose();
+        const service =
+          named ?? services.ofSeat(seat).find(({ isLive, spec }) => isLive && spec.port === port);
+        // Without a port, the preview follows its service to whichever one it has after a restart.
+        return forward({
+          ...input,
+          service: service?.spec.name,
+          port: service?.spec.port === port ? undefined : input.port,
+        });
+      },
+      async preview_static({ input: { dir, title, path }, turn }) {
+        const site = await (await import('./static-site.ts')).siteRoot(turn.launch.cwd, dir);
+        if (!path && !existsSync(join(site.root, 'index.html')))
+          throw new Problem('not_found', `${dir} has no index.html; give the page to open as path`);
+        const source = { kind: 'static', dir: site.dir } as const;
+        return (
+          await platform.dialer.api('POST /api/daemon/runs/:runId/previews', {
+            runId: turn.start.runId,
+            title,
+            path,
+            source,
+          })
+        ).text;
+      },
+    },
+    close: () => sync([]),
+  };
+}

@@ -1,0 +1,103 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { Problem } from '@gonggong/protocol';
+import { agentEnvironment } from '../agents/environment.ts';
+import type { Platform } from '../feature.ts';
+
+const TIMEOUT_MS = 45_000;
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge'];
+/** Pages often take their styles and libraries from these. */
+const PUBLIC_HOSTS = [
+  'cdn.jsdelivr.net',
+  'cdn.tailwindcss.com',
+  'cdnjs.cloudflare.com',
+  'esm.sh',
+  'fonts.googleapis.com',
+  'fonts.gstatic.com',
+  'unpkg.com',
+];
+
+/** `GONGGONG_CHROME` names the program; empty, it turns screenshots off. */
+function findBrowser(env: NodeJS.ProcessEnv) {
+  if (env.GONGGONG_CHROME !== undefined) return env.GONGGONG_CHROME.trim();
+  const windowsRoots = [env.PROGRAMFILES, env['PROGRAMFILES(X86)'], env.LOCALAPPDATA].flatMap(
+    (root) => root ?? [],
+  );
+  return [
+    ...NAMES.flatMap((name) =>
+      (env.PATH ?? '')
+        .split(delimiter)
+        .filter(Boolean)
+        .map((folder) => join(folder, name)),
+    ),
+    ...['Google Chrome', 'Chromium', 'Microsoft Edge'].map(
+      (name) => `/Applications/${name}.app/Contents/MacOS/${name}`,
+    ),
+    ...windowsRoots.flatMap((root) => [
+      join(root, 'Google/Chrome/Application/chrome.exe'),
+      join(root, 'Microsoft/Edge/Application/msedge.exe'),
+    ]),
+  ].find((path) => existsSync(path));
+}
+
+/** The Bot wrote the page, and the group sees the picture: it must not get to show another port or the owner's network. */
+function resolverRules(host: string, port: number) {
+  const own = `MAP localhost:${port} ${host.includes(':') ? `[${host}]` : host}:${port}`;
+  return [own, 'MAP * ~NOTFOUND', ...PUBLIC_HOSTS.map((name) => `EXCLUDE ${name}`)].join(', ');
+}
+
+let queue: Promise<unknown> = Promise.resolve();
+
+/** The first screen of a page as a PNG, from a browser with an empty profile. One runs at a time. */
+export function takeScreenshot(
+  { env, processes }: Pick<Platform, 'env' | 'processes'>,
+  { host, port, path }: { host: string; port: number; path: string },
+) {
+  async function take() {
+    const program = findBrowser(env);
+    if (!program) throw new Problem('not_found', 'This machine has no Chrome or Chromium for screenshots');
+    const folder = await mkdtemp(join(tmpdir(), 'gonggong-shot-'));
+    const file = join(folder, 'screen.png');
+    const args = [
+      ...[
+        '--headless',
+        '--disable-gpu',
+        '--hide-scrollbars',
+        '--mute-audio',
+        '--no-first-run',
+        '--no-proxy-server',
+        '--use-mock-keychain',
+      ],
+      ...[
+        '--disable-background-networking',
+        '--disable-component-update',
+        '--disable-sync',
+        '--disable-quic',
+      ],
+      // Chrome refuses to start as root with its sandbox.
+      ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+      `--host-resolver-rules=${resolverRules(host, port)}`,
+      `--user-data-dir=${join(folder, 'profile')}`,
+      ...['--window-size=1280,800', '--timeout=20000', `--screenshot=${file}`],
+      `http://localhost:${port}${path}`,
+    ];
+    const tree = processes.spawn({ program, args, cwd: folder, env: agentEnvironment(env) });
+    try {
+      tree.child.stdout.resume();
+      tree.child.stderr.resume();
+      await once(tree.child, 'exit', { signal: AbortSignal.timeout(TIMEOUT_MS) });
+      return await readFile(file);
+    } catch {
+      throw new Problem('unavailable', 'The browser took no screenshot');
+    } finally {
+      await tree.kill();
+      await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    }
+  }
+  const picture = queue.then(take);
+  queue = picture.catch(() => {});
+  return picture;
+}

@@ -1,0 +1,46 @@
+import type { ServiceRef } from '@gonggong/protocol';
+import { agentEnvironment } from '../agents/environment.ts';
+import type { Feature, Platform } from '../feature.ts';
+import type { Authorize } from '../permissions/index.ts';
+import { ServiceRegistry } from './registry.ts';
+import { seatOf } from './service.ts';
+import { serviceTools } from './tools.ts';
+
+const LOG_WAIT_MS = 20_000;
+
+/** Managed services: commands that a Bot leaves running, which members can watch, stop and restart. */
+export async function services(
+  platform: Pick<Platform, 'home' | 'link' | 'log' | 'processes' | 'env'>,
+  authorize: Authorize,
+): Promise<Feature & { registry: ServiceRegistry }> {
+  const env = agentEnvironment(platform.env);
+  // `BROWSER` keeps dev servers from opening a window on the owner's desktop.
+  const registry = new ServiceRegistry(platform, { ...env, BROWSER: 'none', PYTHONUNBUFFERED: '1' });
+  await registry.load();
+  const get = (ref: ServiceRef) => registry.get(seatOf(ref), ref.name);
+
+  return {
+    registry,
+    tools: serviceTools(registry, authorize),
+    commands: {
+      welcome: registry.report,
+      async 'service.forget'(seat) {
+        await registry.remove(registry.ofSeat(seatOf(seat)));
+        registry.report();
+      },
+    },
+    requests: {
+      async 'service.stop'(ref) {
+        await get(ref).stop();
+        return get(ref).status;
+      },
+      'service.restart': async (ref) => (await registry.start(get(ref).spec)).status,
+      async 'service.logs'({ cursor, ...ref }) {
+        const service = get(ref);
+        if (service.log.after(cursor).cursor === cursor) await service.log.changed(LOG_WAIT_MS);
+        return service.log.after(cursor);
+      },
+    },
+    close: () => registry.stopAll(),
+  };
+}

@@ -1,0 +1,87 @@
+import { execFile } from 'node:child_process';
+import { readdir, readFile, readlink } from 'node:fs/promises';
+import { connect, type Socket } from 'node:net';
+import { promisify } from 'node:util';
+
+export const LOOPBACK_HOSTS = ['127.0.0.1', '::1'];
+
+/** A TCP socket that accepts connections on loopback. `holder` is an inode on Linux, and a process id elsewhere. */
+export interface Listener {
+  port: number;
+  host: string;
+  holder: string;
+}
+
+const PROC_LOOPBACK = /^(0+|0100007F|0{24}01000000|0{16}FFFF00000100007F)$/;
+
+export const parseProcNet = (table: string): Listener[] =>
+  [...table.matchAll(/^ *\d+: (\w+):(\w+) \S+ 0A(?: +\S+){5} +(\d+)/gm)].flatMap(
+    ([, address = '', port = '', holder = '']) => {
+      const host = address.length === 8 || address.includes('FFFF') ? '127.0.0.1' : '::1';
+      return PROC_LOOPBACK.test(address) ? { port: Number.parseInt(port, 16), host, holder } : [];
+    },
+  );
+
+/** The output of `lsof -F ptn`: a line a field, with each process before its sockets. */
+export const parseLsof = (output: string): Listener[] =>
+  output.split(/^p/m).flatMap((block) =>
+    [...block.matchAll(/^tIPv([46])\nn(?:\*|127\.0\.0\.1|\[::1?\]):(\d+)$/gm)].map(([, family, port]) => ({
+      port: Number(port),
+      host: family === '4' ? '127.0.0.1' : '::1',
+      holder: String(Number.parseInt(block, 10)),
+    })),
+  );
+
+/** The state's name is translated, so a listener is told by having no remote port. */
+export const parseNetstat = (output: string): Listener[] =>
+  [...output.matchAll(/^ *TCP +(0\.0\.0\.0|127\.0\.0\.1|\[::1?\]):(\d+) +\S+:0 .* (\d+)\r?$/gm)].map(
+    ([, address = '', port, holder = '']) => ({
+      port: Number(port),
+      host: address.startsWith('[') ? '::1' : '127.0.0.1',
+      holder,
+    }),
+  );
+
+async function listListeners(): Promise<Listener[]> {
+  if (process.platform === 'linux') {
+    const tables = ['tcp', 'tcp6'].map((name) => readFile(`/proc/net/${name}`, 'latin1').catch(() => ''));
+    return parseProcNet((await Promise.all(tables)).join('\n'));
+  }
+  // lsof fails when it finds nothing.
+  const output = (program: string, ...args: string[]) =>
+    promisify(execFile)(program, args, { windowsHide: true, maxBuffer: 2 ** 26 }).then(
+      ({ stdout }) => stdout,
+      (error) => String(error.stdout ?? ''),
+    );
+  return process.platform === 'win32'
+    ? parseNetstat(await output('netstat', '-ano'))
+    : parseLsof(await output('lsof', '-nP', '-iTCP', '-sTCP:LISTEN', '-Fptn'));
+}
+
+async function holdersAmong(pids: number[]): Promise<string[]> {
+  if (process.platform !== 'linux') return pids.map(String);
+  const links = pids.map(async (pid) => {
+    const descriptors = await readdir(`/proc/${pid}/fd`).catch(() => []);
+    return Promise.all(descriptors.map((fd) => readlink(`/proc/${pid}/fd/${fd}`).catch(() => '')));
+  });
+  return (await Promise.all(links)).flat().flatMap((link) => /^socket:\[(\d+)\]$/.exec(link)?.[1] ?? []);
+}
+
+/** This machine's loopback listeners, each with whether one of these processes holds it. */
+export async function listenersOf(pids: () => Promise<number[]>) {
+  // In this order, a listener that appears meanwhile is left out rather than taken for another's.
+  const listeners = await listListeners();
+  const holders = new Set(await holdersAmong(await pids()));
+  return listeners.map(({ port, host, holder }) => ({ port, host, isOwn: holders.has(holder) }));
+}
+
+/** Connects to the first of the hosts that accepts. */
+export function connectTo(port: number, [host, ...others]: string[]): Promise<Socket> {
+  return new Promise((resolve, reject) => {
+    const fail = (error: Error) => (others.length > 0 ? resolve(connectTo(port, others)) : reject(error));
+    const socket = connect({ port, host, noDelay: true }, () => resolve(socket.off('error', fail))).once(
+      'error',
+      fail,
+    );
+  });
+}

@@ -1,0 +1,85 @@
+import { Problem } from '@gonggong/protocol';
+import { z } from 'zod';
+import type { Platform } from '../feature.ts';
+import { Service, ServiceSpec, seatOf } from './service.ts';
+
+const FILE = 'services.json';
+const ENDED_KEPT_PER_SEAT = 20;
+
+/** Every service of this machine. They outlive turns and never the daemon, which remembers only how to start them. */
+export class ServiceRegistry {
+  private services: Service[] = [];
+  private saving: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly platform: Pick<Platform, 'home' | 'link' | 'log' | 'processes'>,
+    private readonly env: NodeJS.ProcessEnv,
+  ) {}
+
+  async load() {
+    const { home, log } = this.platform;
+    const specs = await home.read(FILE, z.array(ServiceSpec)).catch((error) => log.warn(error.message));
+    for (const spec of specs ?? []) this.add(spec);
+  }
+
+  readonly report = () =>
+    this.platform.link.send({ t: 'service.state', services: this.services.map(({ status }) => status) });
+
+  ofSeat(seat: string) {
+    return this.services.filter(({ spec }) => seatOf(spec) === seat);
+  }
+
+  find(seat: string, name: string) {
+    return this.ofSeat(seat).find(({ spec }) => spec.name === name);
+  }
+
+  get(seat: string, name: string) {
+    const service = this.find(seat, name);
+    if (service) return service;
+    const names = this.ofSeat(seat).map(({ spec }) => spec.name);
+    throw new Problem('not_found', `There is no service named ${name}. Known: ${names.join(', ') || 'none'}`);
+  }
+
+  requireRoom(spec: ServiceSpec) {
+    const others = this.ofSeat(seatOf(spec)).flatMap((service) =>
+      service.isLive && service.spec.name !== spec.name ? service.spec.name : [],
+    );
+    if (others.length >= spec.limit)
+      throw new Problem(
+        'conflict',
+        `A Bot runs at most ${spec.limit} services in a group; stop one first (${others.join(', ')})`,
+      );
+  }
+
+  async start(spec: ServiceSpec) {
+    const service = this.find(seatOf(spec), spec.name) ?? this.add(spec);
+    await service.start(spec, this.env, () => this.requireRoom(spec));
+    const ended = this.ofSeat(seatOf(spec)).filter(({ isLive }) => !isLive);
+    await this.remove(ended.slice(0, -ENDED_KEPT_PER_SEAT));
+    return service;
+  }
+
+  async remove(gone: Service[]) {
+    await Promise.all(gone.map((service) => service.stop()));
+    this.services = this.services.filter((service) => !gone.includes(service));
+    const write = () =>
+      this.platform.home.write(
+        FILE,
+        this.services.map(({ spec }) => spec),
+      );
+    this.saving = this.saving
+      .then(write)
+      .catch((err) => this.platform.log.warn({ err }, 'Cannot save the list of services'));
+    await this.saving;
+  }
+
+  async stopAll() {
+    await Promise.all(this.services.map((service) => service.stop()));
+  }
+
+  private add(spec: ServiceSpec) {
+    const service = new Service(spec, this.platform.processes, this.report);
+    this.services.push(service);
+    return service;
+  }
+}

@@ -1,0 +1,145 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isLiveService, Problem, ServiceRef, type ServiceStatus, Time } from '@gonggong/protocol';
+import { z } from 'zod';
+import type { Processes, ProcessTree } from '../processes/processes.ts';
+import { connectTo, LOOPBACK_HOSTS } from './listeners.ts';
+import { ServiceLog } from './service-log.ts';
+
+const PORT_POLL_MS = 50;
+const LAST_OUTPUT_MS = 500;
+
+/** What was approved. It is kept on disk, so that a card can start the service again after the daemon has. */
+export const ServiceSpec = ServiceRef.extend({
+  command: z.string(),
+  cwd: z.string(),
+  env: z.record(z.string(), z.string()),
+  port: z.number().nullable(),
+  /** How many services its Bot may run in the group. */
+  limit: z.number(),
+  approvedAt: Time,
+});
+export type ServiceSpec = z.infer<typeof ServiceSpec>;
+
+export const seatOf = ({ groupId, botId }: { groupId: string; botId: string }) => `${groupId}.${botId}`;
+
+/** The policy judged the command line as Bash reads it. */
+const shell = () => (existsSync('/bin/bash') ? '/bin/bash' : process.platform === 'win32' ? 'bash' : 'sh');
+
+const accepts = (port: number) =>
+  connectTo(port, LOOPBACK_HOSTS).then(
+    (socket) => Boolean(socket.destroy()),
+    () => false,
+  );
+
+/** One long-running command, with everything that it starts. */
+export class Service {
+  status: ServiceStatus;
+  log = new ServiceLog(0);
+  private tree?: ProcessTree;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    public spec: ServiceSpec,
+    private readonly processes: Processes,
+    private readonly onChange: () => void,
+  ) {
+    const { groupId, botId, name, command, port, approvedAt } = spec;
+    this.status = {
+      groupId,
+      botId,
+      name,
+      command,
+      state: 'stopped',
+      port,
+      exitCode: null,
+      startedAt: approvedAt,
+    };
+  }
+
+  get isLive() {
+    return isLiveService(this.status);
+  }
+
+  readonly pids = async () => (await this.tree?.pids()) ?? [];
+
+  /** Stops it first if it runs. `check` runs once it has stopped, and may refuse by throwing. */
+  start(spec: ServiceSpec, env: NodeJS.ProcessEnv, check: () => void) {
+    return this.inTurn(async () => {
+      await this.end('stopped');
+      const { command, cwd, port } = spec;
+      if (port && (await accepts(port)))
+        throw new Problem('conflict', `Port ${port} is already in use on this machine; choose another`);
+      check();
+      const tree = this.processes.spawn({
+        program: shell(),
+        args: ['-c', command],
+        cwd,
+        env: { ...env, ...spec.env },
+        owner: seatOf(spec),
+      });
+      const startedAt = Math.max(Date.now(), this.status.startedAt + 1);
+      const previous = this.log;
+      this.spec = spec;
+      this.tree = tree;
+      this.log = new ServiceLog(startedAt);
+      previous.wake();
+      this.update({ command, port, startedAt, exitCode: null, state: port ? 'starting' : 'running' });
+      this.watch(tree);
+    });
+  }
+
+  stop() {
+    return this.inTurn(() => this.end('stopped'));
+  }
+
+  private watch(tree: ProcessTree) {
+    const { child } = tree;
+    const { log } = this;
+    // Standard input stays open: some dev servers and watchers take its end as the order to quit.
+    log.record(child.stdout);
+    log.record(child.stderr);
+    const drained = once(child, 'close').catch(() => {});
+    const exited = () =>
+      this.inTurn(async () => {
+        if (this.tree !== tree) return;
+        await Promise.race([drained, sleep(LAST_OUTPUT_MS)]);
+        await this.end('exited');
+      });
+    child.on('exit', exited).on('error', (error) => {
+      log.append(`Cannot start it in ${this.spec.cwd}: ${error.message}\n`);
+      exited();
+    });
+    void this.awaitPort(tree);
+  }
+
+  private async awaitPort(tree: ProcessTree) {
+    const { port } = this.spec;
+    const isWaiting = () => this.tree === tree && this.status.state === 'starting';
+    for (let polls = 0; port && isWaiting(); polls++) {
+      if ((await accepts(port)) && isWaiting()) return this.update({ state: 'running' });
+      await sleep(PORT_POLL_MS * (1 + Math.min(20, polls / 20)));
+    }
+  }
+
+  private async end(state: 'exited' | 'stopped') {
+    const { tree } = this;
+    if (!tree) return;
+    await tree.kill();
+    this.tree = undefined;
+    this.update({ state, exitCode: state === 'exited' ? tree.child.exitCode : null });
+  }
+
+  private update(changes: Partial<ServiceStatus>) {
+    this.status = { ...this.status, ...changes };
+    this.log.wake();
+    this.onChange();
+  }
+
+  private inTurn(work: () => Promise<void>) {
+    const done = this.queue.then(work);
+    this.queue = done.catch(() => {});
+    return done;
+  }
+}

@@ -1,0 +1,46 @@
+import { open } from 'node:fs/promises';
+import type { Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import type { TunnelHead, TunnelHeaders } from '@gonggong/protocol';
+import mime from 'mime/lite';
+import parseRange from 'range-parser';
+
+function typeOf(path: string) {
+  const type = mime.getType(path) ?? 'application/octet-stream';
+  return type.startsWith('text/') ? `${type}; charset=utf-8` : type;
+}
+
+/** Answers a GET or HEAD for a regular file, with an ETag and a single byte range. */
+export async function sendFile(
+  path: string,
+  request: { method?: string; headers: Partial<TunnelHeaders> },
+  respond: (head: TunnelHead) => Writable,
+) {
+  const { range, 'if-range': ifRange, 'if-none-match': ifNoneMatch } = request.headers;
+  if (request.method !== 'GET' && request.method !== 'HEAD')
+    return void respond({ status: 405, headers: { allow: 'GET, HEAD' } }).end();
+  const file = await open(path);
+  try {
+    const stats = await file.stat({ bigint: true });
+    const size = Number(stats.size);
+    // The change time moves even when a tool restores the modification time.
+    const etag = `"${[stats.ino, stats.size, stats.ctimeNs].map((part) => part.toString(36)).join('-')}"`;
+    const headers: TunnelHeaders = { etag, 'cache-control': 'no-cache', 'accept-ranges': 'bytes' };
+    if (String(ifNoneMatch).includes(etag)) return void respond({ status: 304, headers }).end();
+
+    const ranges =
+      range && (ifRange ?? etag) === etag ? parseRange(size, String(range), { combine: true }) : undefined;
+    if (ranges === -1)
+      return void respond({ status: 416, headers: { 'content-range': `bytes */${size}` } }).end();
+    const [part] = Array.isArray(ranges) && ranges.type === 'bytes' && ranges.length === 1 ? ranges : [];
+    const { start, end } = part ?? { start: 0, end: size - 1 };
+    if (part) headers['content-range'] = `bytes ${start}-${end}/${size}`;
+    headers['content-type'] = typeOf(path);
+    headers['content-length'] = String(end - start + 1);
+    const body = respond({ status: part ? 206 : 200, headers });
+    if (request.method === 'HEAD' || size === 0) return void body.end();
+    await pipeline(file.createReadStream({ start, end, autoClose: false }), body);
+  } finally {
+    await file.close();
+  }
+}

@@ -1,0 +1,174 @@
+import { PassThrough, pipeline, type Readable } from 'node:stream';
+import { looksLikeModule, TUNNEL_MAX_STREAMS } from '@gonggong/protocol';
+import {
+  type PageRequest,
+  type Reply,
+  type RevalidatingCache,
+  type Send,
+  unconditional,
+  variantOf,
+} from './cache.ts';
+import { wantsPage } from './headers.ts';
+
+/** Leaves a few streams to what the browser asks for itself. */
+const WIDTH = TUNNEL_MAX_STREAMS - 4;
+const MODULES_MAX = 10_000;
+const MODULE_AHEAD_BYTES = 4 * 1024 * 1024;
+const AHEAD_MAX_BYTES = 64 * 1024 * 1024;
+/** Modules that were fetched ahead are dropped when the load pauses for this long, or when they are this old. */
+const PAUSE_MAX_MS = 2000;
+const AGE_MAX_MS = 10_000;
+
+interface Ahead {
+  request: PageRequest;
+  /** Nothing, if it failed. */
+  reply?: Promise<Reply | undefined>;
+  arrivedAt?: number;
+  bytes: number;
+}
+
+const drop = (reply?: Reply) => reply && !Buffer.isBuffer(reply.body) && reply.body.destroy();
+
+/**
+ * One browser's loading of a page's modules. A browser finds imports level by level and asks for six at
+ * a time; this asks for each module's static imports as soon as it has the module, with that browser's
+ * headers, and hands each answer to that browser once.
+ */
+export class PageLoad {
+  private readonly importsOf = new Map<string, Set<string>>();
+  /** What this page has, or is getting. A browser never loads a module twice. */
+  private readonly seen = new Set<string>();
+  private readonly ahead = new Map<string, Ahead>();
+  private readonly line = new Set<Ahead>();
+  private running = 0;
+  private timer?: NodeJS.Timeout;
+
+  constructor(
+    private readonly cache: RevalidatingCache,
+    private readonly send: Send,
+    /** What all loads on this node hold. */
+    private readonly held: { bytes: number },
+  ) {}
+
+  /** `send` is for the browser's own request, which ends when the browser goes away. */
+  async fetch(asked: PageRequest, send: Send): Promise<Reply> {
+    const { method, path, headers } = asked;
+    const isNavigation = wantsPage(headers);
+    if (isNavigation) this.seen.clear();
+    if (isNavigation || (method !== 'GET' && method !== 'HEAD')) this.discard();
+    const module = this.roleOf(asked);
+    if (!module) return this.cache.fetch(asked, send);
+
+    // A 304 would not tell what the module imports, so the browser's copy is compared here.
+    const request = { ...asked, headers: unconditional(headers), target: { ...asked.target, module } };
+    this.seen.add(path);
+    const reply =
+      (module === 'imported' && (await this.take(request))) || (await this.cache.fetch(request, send));
+    this.follow(request, reply);
+    if (reply.status !== 200 || !reply.headers.etag || reply.headers.etag !== headers['if-none-match'])
+      return reply;
+    if (!Buffer.isBuffer(reply.body)) reply.body.resume();
+    const { 'content-length': _length, ...rest } = reply.headers;
+    return { status: 304, headers: rest, body: Buffer.alloc(0) };
+  }
+
+  /** Files may have changed: nothing that was fetched before now is handed out. */
+  discard() {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.line.clear();
+    for (const ahead of this.ahead.values()) {
+      this.release(ahead);
+      ahead.reply?.then(drop);
+    }
+  }
+
+  /** `imported` is certain to be a static import, which no script tag's integrity hash covers. */
+  private roleOf({ method, path, headers, target }: PageRequest) {
+    const { 'sec-fetch-dest': destination, 'sec-fetch-mode': mode, referer } = headers;
+    if (method !== 'GET' || headers.range || (destination && destination !== 'script')) return undefined;
+    if (this.importsOf.get(String(referer).slice(target.origin.length))?.has(path))
+      return 'imported' as const;
+    // Without fetch metadata, it is the Origin header that tells a module from a fetch of its text.
+    const isModule = destination ? mode === 'cors' : headers.origin && looksLikeModule(path);
+    return isModule ? ('entry' as const) : undefined;
+  }
+
+  private follow(parent: PageRequest, { imports }: Reply) {
+    if (!imports?.length) return;
+    if (this.importsOf.size >= MODULES_MAX) this.importsOf.clear();
+    this.importsOf.set(parent.path, new Set(imports));
+    const headers = { ...parent.headers, referer: parent.target.origin + parent.path };
+    const target = { ...parent.target, module: 'imported' as const };
+    for (const path of imports) {
+      if (this.seen.has(path) || this.seen.size >= MODULES_MAX) continue;
+      const ahead = { request: { method: 'GET', path, headers, target }, bytes: 0 };
+      this.seen.add(path);
+      this.ahead.set(path, ahead);
+      this.line.add(ahead);
+    }
+    this.advance();
+  }
+
+  private advance() {
+    if (this.ahead.size > 0)
+      this.timer = this.timer?.refresh() ?? setTimeout(() => this.expire(), PAUSE_MAX_MS);
+    for (const ahead of this.line) {
+      if (this.running >= WIDTH || this.held.bytes >= AHEAD_MAX_BYTES) return;
+      this.line.delete(ahead);
+      this.running++;
+      ahead.reply = this.prefetch(ahead).finally(() => {
+        this.running--;
+        this.advance();
+      });
+    }
+  }
+
+  private expire() {
+    if (this.running > 0) this.timer?.refresh();
+    else this.discard();
+  }
+
+  private async prefetch(ahead: Ahead): Promise<Reply | undefined> {
+    const reply = await this.cache.fetch(ahead.request, this.send).catch(() => undefined);
+    if (reply?.status !== 200) return void drop(reply);
+    ahead.arrivedAt = Date.now();
+    if (!this.isWaiting(ahead)) return reply;
+    this.follow(ahead.request, reply);
+    return Buffer.isBuffer(reply.body) ? reply : { ...reply, body: this.readAhead(ahead, reply.body) };
+  }
+
+  private readAhead(ahead: Ahead, body: Readable) {
+    const buffered = new PassThrough({ readableHighWaterMark: MODULE_AHEAD_BYTES });
+    pipeline(body, buffered, () => {});
+    body.on('data', ({ length }: Buffer) => {
+      if (!this.isWaiting(ahead)) return;
+      ahead.bytes += length;
+      this.held.bytes += length;
+    });
+    return buffered;
+  }
+
+  private async take(request: PageRequest) {
+    const ahead = this.ahead.get(request.path);
+    if (!ahead) return undefined;
+    this.release(ahead);
+    this.advance();
+    const reply = await ahead.reply;
+    const isUsable =
+      Date.now() - (ahead.arrivedAt ?? 0) < AGE_MAX_MS &&
+      variantOf(ahead.request) === variantOf(request) &&
+      (Buffer.isBuffer(reply?.body) || !reply?.body.destroyed);
+    return isUsable ? reply : void drop(reply);
+  }
+
+  private isWaiting(ahead: Ahead) {
+    return this.ahead.get(ahead.request.path) === ahead;
+  }
+
+  private release(ahead: Ahead) {
+    this.ahead.delete(ahead.request.path);
+    this.line.delete(ahead);
+    this.held.bytes -= ahead.bytes;
+  }
+}

@@ -1,0 +1,3 @@
+export { Mux, type Wire } from './mux.ts';
+export { muxOver } from './socket.ts';
+export { TunnelStream } from './stream.ts';

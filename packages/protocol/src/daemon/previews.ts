@@ -1,0 +1,30 @@
+import { z } from 'zod';
+import { Id } from '../common.ts';
+import { PreviewSource, ServiceOutput, ServiceRef, ServiceStatus } from '../previews.ts';
+import { message, request } from './message.ts';
+
+export const OpenPreview = z.object({ id: Id, groupId: Id, botId: Id, source: PreviewSource });
+export type OpenPreview = z.infer<typeof OpenPreview>;
+
+const stop = request('service.stop', ServiceRef.shape, ServiceStatus);
+const restart = request('service.restart', ServiceRef.shape, ServiceStatus);
+/** With a cursor, the answer waits a while for new output. */
+const logs = request('service.logs', { ...ServiceRef.shape, cursor: z.string().optional() }, ServiceOutput);
+
+export const toServer = [
+  /** Every service of the machine, after each change and each `welcome`. */
+  message('service.state', { services: z.array(ServiceStatus) }),
+  stop.result,
+  restart.result,
+  logs.result,
+] as const;
+
+export const toDaemon = [
+  /** The only previews that the tunnel may reach, and whether there is to be a tunnel at all. */
+  message('previews.sync', { tunnel: z.boolean(), previews: z.array(OpenPreview) }),
+  /** The Bot has left the group: end its services there. */
+  message('service.forget', { groupId: Id, botId: Id }),
+  stop.ask,
+  restart.ask,
+  logs.ask,
+] as const;

@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import { Id, Time } from './common.ts';
+
+const Port = z.number().int().min(1).max(65_535);
+
+/** What a preview shows. The daemon turns each kind into a loopback port, in `previews/index.ts`. */
+export const PreviewSource = z.discriminatedUnion('kind', [
+  /** With a service and no port, whichever port that service listens on. */
+  z.object({ kind: z.literal('port'), port: Port.optional(), service: z.string().optional() }),
+  z.object({ kind: z.literal('static'), dir: z.string() }),
+]);
+export type PreviewSource = z.infer<typeof PreviewSource>;
+
+/** A service is known by its seat and its name. */
+export const ServiceRef = z.object({ groupId: Id, botId: Id, name: z.string().min(1).max(64) });
+export type ServiceRef = z.infer<typeof ServiceRef>;
+
+export const ServiceStatus = ServiceRef.extend({
+  command: z.string(),
+  /** `exited`: it ended by itself. `stopped`: somebody ended it, or its daemon did. */
+  state: z.enum(['starting', 'running', 'exited', 'stopped']),
+  port: Port.nullable(),
+  exitCode: z.number().int().nullable(),
+  startedAt: Time,
+});
+export type ServiceStatus = z.infer<typeof ServiceStatus>;
+
+/** A service's output from a position on. `cursor` is where to go on; `reset` says to discard what came before. */
+export const ServiceOutput = z.object({ text: z.string(), cursor: z.string(), reset: z.boolean() });
+export type ServiceOutput = z.infer<typeof ServiceOutput>;
+
+export const isLiveService = ({ state }: Pick<ServiceStatus, 'state'>) =>
+  state === 'starting' || state === 'running';
+
+/** Whether a path names a module: by its extension, or as one of the virtual modules of Vite and its plugins. */
+export const looksLikeModule = (path: string) =>
+  /^[^?]*\.([cm]?[jt]sx?|vue|svelte|css|s[ac]ss|less)(\?|$)|\/@(vite|react-refresh|id)\b|[?&]import\b/.test(
+    path,
+  );
