@@ -1,4 +1,4 @@
-import type { Action, Policy, Rule } from './action.ts';
+import type { Action, Ceiling, Policy, PolicyReason, Rule } from './action.ts';
 import type { Bot } from './web/bots.ts';
 import type { Seat } from './web/groups.ts';
 
@@ -32,6 +32,14 @@ export const capPolicy = (policy: Policy, cap: Partial<Omit<Policy, 'rules'>>): 
   allowlist: policy.allowlist.filter((prefix) => cap.allowlist?.includes(prefix) ?? true),
   rules: policy.rules,
 });
+
+/** Running every command unasked is tier `full` by another name, so a lower ceiling rules out both. */
+export const underCeiling = (policy: Policy, { tier }: Ceiling) =>
+  tier === 'full' ? policy : capPolicy(policy, { tier, commandApproval: 'allowlist' });
+
+/** A diff shows what a file held, and the group may not read these files unless the owner agrees. */
+export const isConfidential = (action: Action, why: PolicyReason) =>
+  action.kind === 'edit' && (why === 'private_file' || why === 'outside_workspace');
 
 /** What an action is about, in a line: for the audit log and for notifications. */
 export function summarizeAction(action: Action): string {

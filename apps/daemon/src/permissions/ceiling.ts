@@ -1,5 +1,5 @@
 import { realpath } from 'node:fs/promises';
-import { Ceiling, capPolicy, NO_CEILING, type Policy, Problem } from '@gonggong/protocol';
+import { Ceiling, NO_CEILING, Problem } from '@gonggong/protocol';
 import type { Home } from '../home/home.ts';
 import { isWithin, realDisk } from './disk.ts';
 
@@ -13,10 +13,6 @@ export const CEILING_FILE = 'ceiling.json';
 export const readCeiling = async (home: Home) => (await home.read(CEILING_FILE, Ceiling)) ?? NO_CEILING;
 
 export const writeCeiling = (home: Home, ceiling: Ceiling) => home.write(CEILING_FILE, ceiling);
-
-/** Running every command unasked is tier `full` by another name, so a lower ceiling rules out both. */
-export const underCeiling = (policy: Policy, { tier }: Ceiling) =>
-  tier === 'full' ? policy : capPolicy(policy, { tier, commandApproval: 'allowlist' });
 
 export async function requireToolInstalls(home: Home) {
   if ((await readCeiling(home)).installTools) return;

@@ -9,11 +9,12 @@ import {
   type Policy,
   type PolicyReason,
   summarizeAction,
+  underCeiling,
 } from '@gonggong/protocol';
 import type { Feature, Platform } from '../feature.ts';
 import { type Turn, TurnFailure } from '../sessions/turn.ts';
 import { Cards, type Permission } from './cards.ts';
-import { CEILING_FILE, readCeiling, requireAllowedFolder, underCeiling } from './ceiling.ts';
+import { CEILING_FILE, readCeiling, requireAllowedFolder } from './ceiling.ts';
 import { realDisk } from './disk.ts';
 import { judge, type Verdict } from './policy.ts';
 

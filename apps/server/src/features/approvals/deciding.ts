@@ -1,10 +1,16 @@
-import { type Action, mayApprove, maySaveRules, type ParsedInput, Problem } from '@gonggong/protocol';
+import {
+  type Action,
+  isConfidential,
+  mayApprove,
+  maySaveRules,
+  type ParsedInput,
+  Problem,
+} from '@gonggong/protocol';
 import { type Db, fromJson } from '../../platform/db/database.ts';
 import type { Tx } from '../../platform/store.ts';
 import { getUser } from '../accounts/users.ts';
 import { getBot } from '../bots/bots.ts';
 import { getVisibleRun } from '../runs/runs.ts';
-import { isConfidential } from './abridge.ts';
 import { getApproval, isPending, settleApproval, toApproval } from './approvals.ts';
 import { saveRules } from './rules.ts';
 import { pushPolicies } from './run-policy.ts';

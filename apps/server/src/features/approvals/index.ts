@@ -18,6 +18,8 @@ import { deleteRule, forgetRules, rulesOf, savedRules } from './rules.ts';
 import { onSettingsChanged, pushPolicies, tierCommand } from './run-policy.ts';
 import { migrations } from './tables.ts';
 
+const SETTLED_PER_PAGE = 200;
+
 const isAllowed = ({ status }: { status: string }) => status === 'allowed';
 
 export function approvals({ store }: Pick<Platform, 'store'>): Feature {
@@ -40,9 +42,18 @@ export function approvals({ store }: Pick<Platform, 'store'>): Feature {
       const changed = selectApprovals(db).where('groupId', '=', groupId).where('rev', '>', since);
       return (await changed.limit(limit).execute()).map(approvalEvent);
     },
-    async related(db, { groupId }) {
+    async related(db, { groupId, messageIds, runIds }) {
       const pending = selectApprovals(db).where('groupId', '=', groupId).where('status', '=', 'pending');
-      return (await pending.execute()).map(approvalEvent);
+      const onPage = db
+        .selectFrom('runs')
+        .select('id')
+        .where((eb) => eb.or([eb('messageId', 'in', ['', ...messageIds]), eb('id', 'in', ['', ...runIds])]));
+      const settled = selectApprovals(db)
+        .where('runId', 'in', onPage)
+        .where('status', '!=', 'pending')
+        .orderBy('createdAt', 'desc')
+        .limit(SETTLED_PER_PAGE);
+      return [...(await pending.execute()), ...(await settled.execute())].map(approvalEvent);
     },
     async reconcile({ db }, machine) {
       const commands: DaemonCommand[] = [];
