@@ -4,7 +4,8 @@ import type { Repositories } from './shadow.ts';
 
 /** A comparison lists this many files; its totals count them all. */
 export const DIFF_MAX_FILES = 20_000;
-export const PATCH_MAX_BYTES = 4 * 1024 * 1024;
+export const PATCH_MAX_BYTES = 6 * 1024 * 1024;
+const PATCH_MAX_JSON_BYTES = 7 * 1024 * 1024;
 export const DIFF_IMAGE_MAX_BYTES = 2 * 1024 * 1024;
 export const NO_FILE = '000000';
 export const SUBMODULE = '160000';
@@ -56,21 +57,15 @@ export const totalsOf = (changes: Change[]): ChangeTotals => ({
   removed: changes.reduce((sum, { file }) => sum + file.removed, 0),
 });
 
-/** Drops git's header, and whole lines past the limit. */
-function toPatch(section: Buffer): FilePatch {
+/** Drops git's header, and whole lines past the limit. The limit is on the JSON, which has to fit in a frame. */
+function toPatch(section: Buffer, maxBytes = PATCH_MAX_BYTES): FilePatch {
   const start = section.indexOf('\n@@ ') + 1;
   if (start === 0) return { hunks: '' };
-  if (section.length <= PATCH_MAX_BYTES) return { hunks: section.toString('utf8', start) };
-  return {
-    hunks: section.toString('utf8', start, section.lastIndexOf('\n', PATCH_MAX_BYTES) + 1),
-    cut: true,
-  };
+  const cut = section.length > maxBytes || undefined;
+  const hunks = section.toString('utf8', start, cut && section.lastIndexOf('\n', maxBytes) + 1);
+  const fits = Buffer.byteLength(JSON.stringify(hunks)) <= PATCH_MAX_JSON_BYTES;
+  return fits ? { hunks, cut } : toPatch(section, Math.floor(maxBytes / 2));
 }
-
-const join = (parts: FilePatch[]): FilePatch => ({
-  hunks: parts.map(({ hunks }) => hunks).join(''),
-  cut: parts.some(({ cut }) => cut) || undefined,
-});
 
 /** The text patches of the first changes, from one process: as many as fit in `maxBytes`. */
 export async function allPatches(
@@ -94,7 +89,8 @@ export async function allPatches(
     // Git writes a file that became a link, or the reverse, as a removal and an addition.
     const count = file.status === 'modified' && file.oldMode.slice(0, 2) !== file.newMode.slice(0, 2) ? 2 : 1;
     if (position + count > sections.length) break;
-    patches.push(join(sections.slice(position, position + count).map(toPatch)));
+    const [first, second] = sections.slice(position, position + count).map((section) => toPatch(section));
+    patches.push({ hunks: `${first?.hunks}${second?.hunks ?? ''}`, cut: first?.cut ?? second?.cut });
     position += count;
   }
   return patches;

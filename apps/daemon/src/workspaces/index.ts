@@ -1,5 +1,4 @@
 import { rm } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { Attachment, messageOf, Problem } from '@gonggong/protocol';
 import type { Feature, Platform } from '../feature.ts';
 import type { Authorize } from '../permissions/index.ts';
@@ -58,6 +57,11 @@ export async function workspaces(
     setTimeout(expire, EXPIRE_AFTER_START_MS).unref(),
     setInterval(expire, EXPIRE_EVERY_MS).unref(),
   ];
+
+  const pickedFolder = (key: string) => {
+    const seat = seats.find(key);
+    return seat?.workspace.folder && seat.folder?.path;
+  };
 
   async function finishedTurn(runId: string) {
     const record = await records.read(runId);
@@ -145,8 +149,7 @@ export async function workspaces(
 
     requests: {
       'repo.probe': ({ repo }) => probe(parts, repo),
-      'dir.list': ({ path, ...seat }) =>
-        listFolders(home, path || (seats.find(seatKey(seat))?.workspace.folder ?? homedir())),
+      'dir.list': ({ path, ...seat }) => listFolders(home, path || pickedFolder(seatKey(seat))),
       'workspace.cd': async ({ path }) => ({ path: await requireUsable(home, path) }),
       async 'workspace.diff'({ scope, ...seat }) {
         const { folder, baseBranch } = seats.get(seatKey(seat));

@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
 import { type FolderListing, Problem } from '@gonggong/protocol';
 import type { Home } from '../home/home.ts';
+import { readCeiling, requireAllowedFolder } from '../permissions/ceiling.ts';
 import { byName, FOLDER_MAX_ENTRIES } from './files.ts';
 
 const SYSTEM_TREES =
@@ -44,11 +45,13 @@ export async function requireUsable(home: Home, typed: string): Promise<string> 
   const userHome = existsSync(homedir()) ? realpathSync(homedir()) : homedir();
   const refusal = refusalOf(path, userHome, realpathSync(home.dir));
   if (refusal) throw new Problem('forbidden', `A Bot cannot work in ${path}: ${refusal}`);
+  await requireAllowedFolder(home, path);
   return path;
 }
 
-export async function listFolders(home: Home, typed: string): Promise<FolderListing> {
-  const path = await realFolder(typed);
+export async function listFolders(home: Home, typed?: string): Promise<FolderListing> {
+  const path = await realFolder(typed || ((await readCeiling(home)).folders?.[0] ?? homedir()));
+  await requireAllowedFolder(home, path);
   const entries = await readdir(path, { withFileTypes: true }).catch(() => {
     throw new Problem('forbidden', `The daemon cannot read ${path}`);
   });

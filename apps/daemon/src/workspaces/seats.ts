@@ -10,10 +10,10 @@ import {
 } from '@gonggong/protocol';
 import { z } from 'zod';
 import type { Platform } from '../feature.ts';
+import { isWithin } from '../permissions/disk.ts';
 import { findCheckout } from './checkout.ts';
 import { digest, Folder, snapshotsDir } from './folder.ts';
 import { requireUsable } from './own-folders.ts';
-import { isWithin } from './paths.ts';
 import { clone, Fault } from './remote.ts';
 import { Shadow } from './shadow.ts';
 
@@ -161,6 +161,9 @@ export class Seats {
         ? await this.create(seat, seat.name)
         : await this.check(seat.workspace.folder ?? '');
       seat.folder = this.folderAt(path);
+      const { snapshots } = seat.folder;
+      // The first snapshot reads every file, so it starts now and not with the first turn.
+      if (!snapshots.warm && seat.name !== seatKey(seat)) snapshots.take({ opening: true }).catch(() => {});
       this.report(seat, { status: 'ready' });
       this.refresh(seatKey(seat));
       return seat.folder;
@@ -190,10 +193,6 @@ export class Seats {
         reportedAt = Date.now();
         this.report(seat, { status: 'preparing', percent });
       });
-      // The first snapshot reads every file, so it starts now and not with the first turn.
-      this.folderAt(path)
-        .snapshots.take({ opening: true })
-        .catch(() => {});
     }
     mkdirSync(path, { recursive: true, mode: 0o700 });
     return path;

@@ -36,9 +36,9 @@ export class Snapshots {
 
   constructor(private readonly shadow: Shadow) {}
 
-  /** Whether this process has taken one, which the next can fall back on. */
+  /** Whether there is an earlier one for the next to fall back on. */
   get warm() {
-    return this.tree !== undefined;
+    return this.first !== undefined;
   }
 
   /** The folder as it was first found. */
@@ -90,7 +90,7 @@ export class Snapshots {
 
     const unchanged = last && differences.length + dropped.length === 0;
     this.tree = unchanged ? last : line(await raw(['write-tree']));
-    if (fresh && !this.first) writeFileSync(join(shadow.dir, 'first'), this.tree);
+    if (!this.first) writeFileSync(join(shadow.dir, 'first'), this.tree);
     return { tree: this.tree, skipped: [...late].map(({ path }) => path) };
   }
 

@@ -9,8 +9,6 @@ import type { TurnRecord, TurnRecords } from './turn-records.ts';
 export const TURN_PATCHES_MAX_BYTES = 16 * 1024 * 1024;
 const TURN_MAX_IMAGES = 50;
 const BATCH_CHARS = 512 * 1024;
-/** A frame holds 8 MiB. */
-const PATCH_MAX_JSON_BYTES = 6 * 1024 * 1024;
 /** Starting git takes the daemon a few milliseconds, which the agent's first words should not wait for. */
 const HEAD_START_MS = 30;
 const TOUCH_EVERY_MS = 5000;
@@ -42,7 +40,7 @@ async function sendChanges(folder: Folder, before: string, after: string, send: 
     const size = Buffer.byteLength(JSON.stringify([change.file, patch]));
     if (showsImages(change.file)) budget -= size;
     if (batched > 0 && batched + size > BATCH_CHARS) flush();
-    files.push({ file: change.file, patch: size > PATCH_MAX_JSON_BYTES ? { hunks: '', cut: true } : patch });
+    files.push({ file: change.file, patch });
     batched += size;
   }
   flush();
@@ -71,7 +69,7 @@ export class TurnChanges {
   async begin() {
     const { turn, folder } = this;
     turn.beforeWrite = async () => {
-      if (turn.policy.tier === 'read-only') return;
+      if (turn.policy.tier === 'read-only' || turn.signal.aborted) return;
       this.agentWaits = true;
       await this.snapshot().catch(() => {});
     };

@@ -19,3 +19,21 @@ export function highlight(code: string, language: string): ReactNode {
   if (!lowlight.registered(language)) return code;
   return createElement('span', null, ...lowlight.highlight(language, code).children.map(toReact));
 }
+
+/** Colours lines as one text, so that a comment or a string may span them, and gives each back by itself. */
+export function highlightLines(lines: string[], language: string): ReactNode[] {
+  if (!lowlight.registered(language)) return lines;
+  const coloured: ReactNode[][] = [[]];
+  const visit = (node: Node, className: string) => {
+    if (node.type === 'element')
+      for (const child of node.children) visit(child, [node.properties.className].flat().join(' '));
+    if (node.type !== 'text') return;
+    for (const [index, text] of node.value.split('\n').entries()) {
+      if (index > 0) coloured.push([]);
+      const line = coloured.at(-1);
+      line?.push(className ? createElement('span', { key: line.length, className }, text) : text);
+    }
+  };
+  for (const node of lowlight.highlight(language, lines.join('\n')).children) visit(node, '');
+  return coloured;
+}

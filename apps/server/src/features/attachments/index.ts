@@ -97,24 +97,11 @@ export function attachments({ store, blobs, log }: Pick<Platform, 'store' | 'blo
       async 'message.deleted'(tx, { before }) {
         for (const { id } of before.attachments ?? []) await discard(tx, id);
       },
-      async 'run.starting'(tx, { message, start }) {
+      async 'run.starting'(_tx, { message, start }) {
+        if (!message.attachments) return;
         start.attachments = message.attachments;
-        const earlier = [
-          ...start.prompt.history.messages,
-          ...(start.prompt.quote ? [start.prompt.quote] : []),
-        ];
-        if (earlier.length === 0) return;
-        const ids = earlier.map(({ id }) => id);
-        const rows = await tx.db
-          .selectFrom('attachments')
-          .select(['messageId', 'name'])
-          .where('messageId', 'in', ids)
-          .execute();
-        for (const shown of earlier) {
-          const names = rows.flatMap(({ messageId, name }) => (messageId === shown.id ? name : []));
-          if (names.length > 0)
-            shown.text += `\n[attached, available through fetch_attachments: ${names.join(', ')}]`;
-        }
+        // The daemon saves these itself, so the agent need not be told to fetch them.
+        start.prompt.message.text = message.text;
       },
     },
     describe: {

@@ -14,16 +14,18 @@ export async function namesOf(db: Db, authorIds: string[]): Promise<Map<string, 
   return new Map(authors.map(({ id, name }) => [id, name]));
 }
 
-/** Messages as an agent reads them: with their authors' names. */
+/** Messages as an agent reads them: with their authors' names, and those of their files. */
 export async function withAuthorNames(db: Db, messages: Message[]): Promise<PromptMessage[]> {
   const names = await namesOf(
     db,
     messages.map(({ author }) => author.id),
   );
-  return messages.map(({ id, author, text, createdAt }) => ({
+  return messages.map(({ id, author, text, createdAt, attachments }) => ({
     id,
     author: names.get(author.id) ?? '',
-    text,
+    text: attachments
+      ? `${text}\n[attached to ${id}, available through fetch_attachments: ${attachments.map(({ name }) => name).join(', ')}]`
+      : text,
     at: createdAt,
   }));
 }
