@@ -156,6 +156,9 @@ export const verbs = {
       return {};
     });
   },
+  /** PATH: writes the built-in MCP server's URL to that file. */
+  'mcp-url': (turn, path) =>
+    writeFileSync(resolve(turn.cwd, path), turn.mcpServers.find(({ name }) => name === 'gonggong').url),
   /** SERVER TOOL [JSON] */
   mcp(turn, argument) {
     const [server, rest] = firstWord(argument);
