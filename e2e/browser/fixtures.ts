@@ -58,7 +58,8 @@ export const runCard = (page: Page, runId?: string) =>
 
 export async function send(page: Page, text: string) {
   await composer(page).fill(text);
-  await composer(page).press('Enter');
+  // On a touch screen, a plain Enter starts a new line.
+  await composer(page).press('Control+Enter');
 }
 
 /** Fails on any serious or critical finding of axe. */

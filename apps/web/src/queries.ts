@@ -17,11 +17,11 @@ export const queryClient = new QueryClient({
 
 const call = api as <R extends Route>(route: R, input?: Input<R>) => Promise<Output<R>>;
 
-/** For `queryClient.fetchQuery`, `getQueryData` and `setQueryData`. The key is the path, then the query. */
-export const apiQuery = <R extends Route>(route: R, input?: Input<R>) => ({
-  queryKey: toRequest(route, input).path.split('?'),
-  queryFn: () => call(route, input),
-});
+/** For `queryClient.fetchQuery`, `getQueryData` and `setQueryData`. The key is the path, then the rest of the input. */
+export function apiQuery<R extends Route>(route: R, input?: Input<R>) {
+  const { path, body } = toRequest(route, input);
+  return { queryKey: [...path.split('?'), ...(body ? [body] : [])], queryFn: () => call(route, input) };
+}
 
 /** Fetches again what was read from this path, whatever its query string. */
 export async function refetch(path: string) {

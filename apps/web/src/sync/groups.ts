@@ -59,6 +59,10 @@ export class GroupSync {
     return done;
   }
 
+  isLoading(groupId: string, thread: string) {
+    return this.loading.has(`${groupId}:${thread}`);
+  }
+
   /** Takes one frame from the socket. */
   receive(events: WebEvent[]) {
     const byGroup = new Map<string, GroupEvent[]>();

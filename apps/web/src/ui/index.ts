@@ -6,6 +6,7 @@ export * from './copy.tsx';
 export * from './dialog.tsx';
 export * from './fields.tsx';
 export * from './keys.ts';
+export * from './media.ts';
 export * from './page.tsx';
 export * from './popover.tsx';
 export * from './states.tsx';

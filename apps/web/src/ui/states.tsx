@@ -1,5 +1,5 @@
 import { CircleAlert, LoaderCircle, type LucideIcon } from 'lucide-react';
-import { Component, type ReactNode, Suspense } from 'react';
+import { Component, type ReactNode, Suspense, useEffect } from 'react';
 import { Button } from './button.tsx';
 import { cx } from './classes.ts';
 import { common, describeError } from './text.ts';
@@ -63,6 +63,15 @@ export function Loaded<T>({ query, children }: LoadedProps<T>) {
   return query.error ? <ErrorState error={query.error} retry={query.refetch} /> : <Loading />;
 }
 
+/** React holds a part that has loaded back for up to 300 ms after its fallback, unless something renders it again. */
+function Waiting({ quiet, retry }: { quiet?: boolean; retry(): void }) {
+  useEffect(() => {
+    const timer = setTimeout(retry, 20);
+    return () => clearTimeout(timer);
+  });
+  return !quiet && <Loading />;
+}
+
 /** Contains a lazy part's wait, and its failure. A chunk that failed to load is only tried again by a reload. */
 export class Boundary extends Component<{ quiet?: boolean; children: ReactNode }, { error?: unknown }> {
   override state: { error?: unknown } = {};
@@ -73,6 +82,8 @@ export class Boundary extends Component<{ quiet?: boolean; children: ReactNode }
     const { quiet, children } = this.props;
     if (this.state.error)
       return !quiet && <ErrorState error={this.state.error} retry={() => location.reload()} />;
-    return <Suspense fallback={!quiet && <Loading />}>{children}</Suspense>;
+    return (
+      <Suspense fallback={<Waiting quiet={quiet} retry={() => this.forceUpdate()} />}>{children}</Suspense>
+    );
   }
 }

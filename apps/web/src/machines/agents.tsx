@@ -1,0 +1,28 @@
+import type { AgentInfo } from '@gonggong/protocol';
+import { Badge, List, ListRow } from '../ui/index.ts';
+import { t } from './text.ts';
+
+export function AgentBadge({ agent: { agent, state, login } }: { agent: AgentInfo }) {
+  if (agent === 'demo') return <Badge tone="accent">{t.scripted}</Badge>;
+  if (state === 'unavailable') return <Badge tone="danger">{t.unavailable}</Badge>;
+  if (login === 'missing') return <Badge tone="warn">{t.noLogin}</Badge>;
+  return <Badge tone={state === 'ready' ? 'ok' : 'neutral'}>{t[state]}</Badge>;
+}
+
+export function agentHint({ agent, detail, login, enforcesTiers, version }: AgentInfo) {
+  if (agent === 'demo') return t.scriptedHint;
+  return detail ?? (login === 'missing' ? t.noLoginHint : enforcesTiers ? version : t.unenforced);
+}
+
+export function AgentList({ agents }: { agents: AgentInfo[] }) {
+  if (agents.length === 0) return <p className="text-faint text-sm">{t.noAgents}</p>;
+  return (
+    <List>
+      {agents.map((agent) => (
+        <ListRow key={agent.agent} title={agent.label} detail={agentHint(agent)}>
+          <AgentBadge agent={agent} />
+        </ListRow>
+      ))}
+    </List>
+  );
+}
