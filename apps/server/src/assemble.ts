@@ -21,6 +21,11 @@ export async function assemble(config: ServerConfig, stops: (() => unknown)[]) {
   const transport = await openTransport(config, log);
   stops.push(transport.close);
 
+  const relay = clusterSecret
+    ? await (await import('./platform/tunnel-relay.ts')).openTunnelRelay(config, bus, clusterSecret)
+    : undefined;
+  stops.push(() => relay?.close());
+
   let urls = transport.urls(config.port);
   const origin = () => config.publicUrl ?? urls.network;
   const listeners: Listeners[] = [];
@@ -29,8 +34,7 @@ export async function assemble(config: ServerConfig, stops: (() => unknown)[]) {
     store,
     bus,
     blobs,
-    tunnels: new Tunnels(store),
-    clusterSecret,
+    tunnels: new Tunnels(store, relay),
     config,
     log,
     transport,

@@ -91,6 +91,7 @@ function withServerFlags(command: Command) {
     .addOption(dataFlag())
     .addOption(databaseFlag())
     .addOption(flag('--nats-url <url>', 'NATS, to run several nodes: nats://host:4222'))
+    .addOption(flag('--node-address <host[:port]>', 'where the other nodes reach this one'))
     .addOption(s3Flag())
     .addOption(
       flag('--heartbeat-ms <n>', 'how often machines report; three missed is offline').argParser(

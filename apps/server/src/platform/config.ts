@@ -7,6 +7,8 @@ export interface ServerConfig {
   databaseUrl?: string;
   /** The bus between nodes. */
   natsUrl?: string;
+  /** Where the other nodes reach this one, as `host[:port]`. */
+  nodeAddress?: string;
   /** A bucket in place of the folder of blobs. */
   s3Url?: string;
   /** The origin that people and machines use, where that is not the listening address. */

@@ -35,8 +35,6 @@ export interface Platform {
   bus: Bus;
   blobs: Blobs;
   tunnels: Tunnels;
-  /** What nodes prove to each other. Absent where there can be only one node. */
-  clusterSecret?: string;
   config: ServerConfig;
   log: Logger;
   transport: Transport;
