@@ -4,7 +4,7 @@ import { create } from 'zustand';
 import { focusComposer } from '../composer/drafts.ts';
 import { catalogue } from '../i18n.ts';
 import { useAction } from '../queries.ts';
-import { Button, common, isComposing, Textarea } from '../ui/index.ts';
+import { Button, common, isComposing, isTouch, Textarea } from '../ui/index.ts';
 
 const t = catalogue(
   { label: 'Edit the message', hint: 'An edit does not ask a Bot again.' },
@@ -49,7 +49,7 @@ export function Editor({ message: { id, groupId, threadId }, text }: { message: 
         value={text}
         onChange={(event) => useEdits.setState({ [id]: event.target.value })}
         onKeyDown={(event) => {
-          const saves = event.key === 'Enter' && !event.shiftKey && !matchMedia('(pointer: coarse)').matches;
+          const saves = event.key === 'Enter' && !event.shiftKey && !isTouch();
           if (isComposing(event) || !(saves || event.key === 'Escape')) return;
           event.preventDefault();
           if (saves) save();

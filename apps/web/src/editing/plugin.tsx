@@ -35,7 +35,7 @@ function Items({ message }: { message: Message }) {
     useBot(message.author.id)?.ownerId,
     useEntity(message.groupId, 'run', message.runId)?.requesterId,
   ];
-  if (message.deleted || !group) return null;
+  if (!group) return null;
   return (
     <>
       {mayEditMessage(message, me.id) && (
@@ -54,7 +54,7 @@ function Items({ message }: { message: Message }) {
 
 function Body({ message, children }: { message: Message; children: ReactNode }) {
   const text = useEdits((edits) => edits[message.id]);
-  return text === undefined || message.deleted ? children : <Editor message={message} text={text} />;
+  return text === undefined ? children : <Editor message={message} text={text} />;
 }
 
 export default {

@@ -1,29 +1,27 @@
 import { badgeCount } from '@gonggong/protocol';
 import { useEffect } from 'react';
+import { useRoute } from 'wouter';
+import { groupName, useDirectory, useGroups } from '../directory.ts';
 import { useAnythingUnread } from '../unread/reading.ts';
 import { useInbox } from './inbox.ts';
 
-const PREFIX = /^\u200B(\(\d+\)|•) /;
-
-/** The tab says how many things wait for me, or with a dot that something is unread; so does the app's icon. */
+/** The tab names the open chat, after the number of things that wait for me, or a dot for unread messages. */
 export function TabBadge() {
   const count = badgeCount(useInbox());
   const unread = useAnythingUnread();
+  const directory = useDirectory();
+  const [, params] = useRoute('/g/:groupId/:tab?');
+  const group = useGroups().find(({ id }) => id === params?.groupId);
+  const badge = count > 0 ? `(${count}) ` : unread ? '• ' : '';
+  const title = `${badge}${group ? `${groupName(directory, group)} · ` : ''}Gonggong Space`;
   useEffect(() => {
-    // The zero-width space tells our prefix from a group whose name begins like one.
-    const prefix = count > 0 ? `\u200B(${count}) ` : unread ? '\u200B• ' : '';
-    function apply() {
-      const title = prefix + document.title.replace(PREFIX, '');
-      if (document.title !== title) document.title = title;
-    }
-    apply();
-    // Each screen sets its own title, and knows nothing of the badge.
-    const observer = new MutationObserver(apply);
-    observer.observe(document.head, { subtree: true, childList: true, characterData: true });
-    const icon = document.querySelector('link[rel=icon]');
-    icon?.setAttribute('href', count > 0 ? '/icon-badge.svg' : '/icon.svg');
+    document.title = title;
+  }, [title]);
+  useEffect(() => {
+    document
+      .querySelector('link[rel=icon]')
+      ?.setAttribute('href', count > 0 ? '/icon-badge.svg' : '/icon.svg');
     navigator.setAppBadge?.(count).catch(() => {});
-    return () => observer.disconnect();
-  }, [count, unread]);
+  }, [count]);
   return null;
 }

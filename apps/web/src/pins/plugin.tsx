@@ -8,9 +8,8 @@ import type { Plugin } from '../slots.tsx';
 import { MenuItem } from '../ui/index.ts';
 import { t } from './text.ts';
 
-function PinItem({ message: { groupId, id: messageId, pinnedBy, deleted } }: { message: Message }) {
+function PinItem({ message: { groupId, id: messageId, pinnedBy } }: { message: Message }) {
   const pin = useAction('PUT /api/groups/:groupId/messages/:messageId/pin');
-  if (deleted) return null;
   return (
     <MenuItem
       icon={pinnedBy ? PinOff : Pin}

@@ -50,7 +50,7 @@ function QuoteButton({ message }: { message: Message }) {
     setDraftFields(target, { quoteId: message.id });
     focusComposer(target);
   }
-  return !message.deleted && <IconButton icon={Quote} label={t.quote} onClick={quote} />;
+  return <IconButton icon={Quote} label={t.quote} onClick={quote} />;
 }
 
 function DraftQuote({ target }: { target: ComposerTarget }) {

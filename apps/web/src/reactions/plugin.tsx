@@ -8,7 +8,6 @@ import { Picker } from './picker.tsx';
 import { react, t, useReactions } from './reacting.ts';
 
 function AddReaction({ message }: { message: Message }) {
-  if (message.deleted) return null;
   return (
     <Popover align="end" className="w-76 p-2" trigger={<IconButton icon={SmilePlus} label={t.react} />}>
       {(close) => (

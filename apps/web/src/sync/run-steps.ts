@@ -106,12 +106,21 @@ export class StepSync {
     for (const event of events) {
       if (event.t === 'run.delta' && (this.runs.has(event.runId) || isOpen(event.groupId))) this.add(event);
       if (event.t === 'run.updated' && event.run.end) this.release(event.run.id);
+      if (event.t === 'stale') this.forget(/^\/api\/runs\/(.+)\/steps$/.exec(event.path)?.[1] ?? '');
       if (event.t !== 'ready') continue;
       for (const [runId, entry] of this.runs) {
         this.release(runId);
         void this.fetch(runId, entry);
       }
     }
+  }
+
+  /** The server has changed steps that it gave before, as when a reply is deleted. */
+  private forget(runId: string) {
+    const entry = this.runs.get(runId);
+    if (!entry) return;
+    entry.held = undefined;
+    void this.fetch(runId, entry);
   }
 
   private add(delta: RunDelta) {

@@ -1,7 +1,7 @@
 import type { Feature, Platform } from '../../platform/feature.ts';
 import { approvalsOf, toApproval } from '../approvals/approvals.ts';
 import { revisionOf } from '../groups/revisions.ts';
-import { getMessage } from '../messages/messages.ts';
+import { getMessage, getMessageRow, messageEvent } from '../messages/messages.ts';
 import { readPage } from '../messages/pages.ts';
 import { getVisibleRun, toRun } from '../runs/runs.ts';
 import { readReply } from '../runs/steps.ts';
@@ -35,7 +35,10 @@ export function chat({ store }: Pick<Platform, 'store'>, features: Feature[]): F
         const related = await Promise.all(
           features.map((feature) => feature.related?.(db, { groupId, messageIds, runIds }) ?? []),
         );
-        return { ...page, rev, related: related.flat() };
+        const root = input.threadId
+          ? [messageEvent(await getMessageRow(db, groupId, input.threadId), rev)]
+          : [];
+        return { ...page, rev, related: [...root, ...related.flat()] };
       },
       async 'GET /api/groups/:groupId/changes'({ input: { groupId, since } }) {
         const rev = await revisionOf(db, groupId);

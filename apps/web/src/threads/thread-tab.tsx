@@ -1,0 +1,49 @@
+import type { Group } from '@gonggong/protocol';
+import { MessageSquareText } from 'lucide-react';
+import { useMemo } from 'react';
+import { Composer } from '../composer/composer.tsx';
+import { DropZone } from '../composer/drop-zone.tsx';
+import { useEntity } from '../live.ts';
+import type { Params } from '../routes.ts';
+import { MessageView } from '../timeline/message.tsx';
+import { Timeline } from '../timeline/timeline.tsx';
+import { Empty } from '../ui/index.ts';
+import { t } from './text.ts';
+
+function FirstMessage({ groupId, id }: { groupId: string; id: string }) {
+  const message = useEntity(groupId, 'message', id);
+  if (!message) return null;
+  return (
+    <div className="pt-3">
+      <MessageView message={message} />
+      <p className="mx-4 mt-2 flex items-center gap-3 text-faint text-xs after:flex-1 after:border-t after:border-line md:mx-5">
+        {t.replies(message.replies?.count ?? 0)}
+      </p>
+    </div>
+  );
+}
+
+export default function ThreadTab({
+  group: { id: groupId },
+  params: { id },
+}: {
+  group: Group;
+  params: Params;
+}) {
+  const target = useMemo(() => ({ groupId, threadId: id }), [groupId, id]);
+  if (!id) {
+    return (
+      <Empty icon={MessageSquareText} title={t.none}>
+        {t.noneHint}
+      </Empty>
+    );
+  }
+  return (
+    <div data-thread className="contents">
+      <DropZone target={target} className="flex min-h-0 flex-1 flex-col">
+        <Timeline target={target} intro={<FirstMessage groupId={groupId} id={id} />} />
+        <Composer target={target} />
+      </DropZone>
+    </div>
+  );
+}
