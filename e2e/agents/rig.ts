@@ -12,8 +12,8 @@ export async function startRig(env = {}) {
   const machine = await addRealMachine(team, model, { env });
 
   /** A new Bot that works in a folder with these files. */
-  async function addBot(agent, { files = {}, on = machine, ...settings } = {}) {
-    const seat = await team.addBot(on, { agent, ...settings });
+  async function addBot(agent, { files = {}, ...settings } = {}) {
+    const seat = await team.addBot(machine, { agent, ...settings });
     const folder = team.folder('project');
     for (const [name, text] of Object.entries(files)) {
       mkdirSync(dirname(join(folder, name)), { recursive: true });

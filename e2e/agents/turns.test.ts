@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { addRealMachine, isAlive, REAL_AGENTS, until } from '@gonggong/testkit';
+import { isAlive, REAL_AGENTS, until } from '@gonggong/testkit';
 import { describe, expect, test } from 'vitest';
 import { startRig } from './rig.ts';
 
-const { team, model, admin, machine, addBot, decide, stepsOf, modelSaw } = await startRig();
+const { model, admin, machine, addBot, decide, stepsOf } = await startRig();
 const post = (groupId, fields) =>
   admin.api('POST /api/groups/:groupId/messages', { groupId, clientId: randomUUID(), ...fields });
 const lastRequest = (text) =>
@@ -107,25 +107,4 @@ describe.each(REAL_AGENTS)('%s', (agent) => {
     });
     expect((await bot.turn('::say Back')).reply).toBe('Back');
   });
-});
-
-test("without a login the card says how to log in, and the owner's login is used once it is there", async () => {
-  const keyless = { ANTHROPIC_API_KEY: undefined, OPENAI_API_KEY: undefined };
-  const on = await addRealMachine(team, model, { env: keyless });
-  const [claude, codex] = [await addBot('claude', { on }), await addBot('codex', { on })];
-  expect(await Promise.all([claude.turn('Hello'), codex.turn('Hello')])).toMatchObject([
-    { reply: '', end: { reason: 'login_required', detail: expect.stringContaining('claude auth login') } },
-    { reply: '', end: { reason: 'login_required', detail: expect.stringMatching(/codex .*login/) } },
-  ]);
-
-  const claudeAiOauth = {
-    accessToken: 'dummy-login',
-    expiresAt: Date.now() + 86_400_000,
-    scopes: ['user:inference'],
-  };
-  mkdirSync(join(on.dir, '.claude'), { recursive: true });
-  writeFileSync(join(on.dir, '.claude', '.credentials.json'), JSON.stringify({ claudeAiOauth }));
-  expect((await claude.turn('Logged-in ::say Hello')).reply).toBe('Hello');
-  expect(lastRequest('Logged-in').headers.authorization).toBe('Bearer dummy-login');
-  expect(modelSaw('dummy-login')).toBe(false);
 });

@@ -68,6 +68,8 @@ function credentials(provider: Provider | undefined, env: NodeJS.ProcessEnv): No
         ANTHROPIC_BASE_URL: provider.baseUrl.replace(/(\/v1)?\/*$/, ''),
         [provider.bearer ? 'ANTHROPIC_AUTH_TOKEN' : 'ANTHROPIC_API_KEY']: provider.apiKey,
         ANTHROPIC_MODEL: provider.model,
+        // Another vendor's endpoint would not know the small model that subagents and side requests ask for.
+        ANTHROPIC_DEFAULT_HAIKU_MODEL: provider.model?.includes('claude') ? undefined : provider.model,
       }
     : Object.fromEntries(
         Object.entries(env).filter(([name]) =>

@@ -121,8 +121,11 @@ export function codexProfile({ home, env, installer }: ManagedParts): AgentProfi
       const { node, entry } = await locateAdapter(installer, 'codex', host);
       const folder = home.folder('agents', 'codex', seat);
       const provider = launch.provider ?? ownersKey();
+      const endpoint = env.OPENAI_BASE_URL
+        ? `openai_base_url = ${JSON.stringify(env.OPENAI_BASE_URL)}\n`
+        : '';
       await Promise.all([
-        writeFile(join(folder, 'config.toml'), `${CONFIG_FILE}\n`),
+        writeFile(join(folder, 'config.toml'), `${CONFIG_FILE}\n${endpoint}`),
         shareLogin(folder, !provider),
       ]);
       const hook = await startHook(folder, node, (call, signal) =>
