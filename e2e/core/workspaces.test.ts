@@ -158,7 +158,10 @@ test("a repository that someone else sets waits for the Bot's owner, and their l
 });
 
 test('only the owner picks a folder, members see only what git would, and two Bots take turns in it', async () => {
-  const dir = writeFiles(makeRepo(team.folder('my project'), { 'a.txt': 'a\n' }), { '.env': 'KEY=1' });
+  const dir = writeFiles(makeRepo(team.folder('my project'), { 'a.txt': 'a\n' }), {
+    '.env': 'KEY=1',
+    'page.html': `${' '.repeat(3e6)}end`,
+  });
   const link = join(team.folder(), 'link');
   symlinkSync(dir, link);
   const [first, second] = [await addSeat(), await addSeat()];
@@ -184,6 +187,15 @@ test('only the owner picks a folder, members see only what git would, and two Bo
     client.api('GET /api/groups/:groupId/bots/:botId/files/content', { ...first, path: '.env' });
   expect((await read(admin)).text).toBe('KEY=1');
   await expect(read(ben)).rejects.toMatchObject({ code: 'not_found' });
+  const raw = (path, headers) =>
+    ben.fetch({ path: `/api/groups/${first.groupId}/bots/${first.botId}/files/raw?path=${path}`, headers });
+  const part = await raw('page.html', { range: 'bytes=3000000-' });
+  expect([part.status, part.headers.get('content-type'), await part.text()]).toEqual([
+    206,
+    'application/octet-stream',
+    'end',
+  ]);
+  for (const path of ['.env', '.git/config', '../data']) expect((await raw(path)).status).toBe(404);
   writeFileSync(join(dir, 'go'), '');
   expect(await changed(await admin.run(waiting))).toEqual(['second.txt']);
 });

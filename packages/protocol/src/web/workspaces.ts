@@ -57,6 +57,12 @@ export const workspaceEvents = [
 ] as const;
 
 export const workspaceEndpoints = {
+  'GET /api/groups/:groupId/repository': {
+    summary: "The group's repository",
+    access: 'member',
+    input: InGroup,
+    output: Repository.pick({ repo: true }),
+  },
   'PUT /api/groups/:groupId/repository': {
     summary: "Set the group's repository; a password in the URL is dropped",
     access: 'groupAdmin',
@@ -130,6 +136,12 @@ export const workspaceEndpoints = {
     access: 'member',
     input: OnFile,
     output: FileContent,
+  },
+  'GET /api/groups/:groupId/bots/:botId/files/raw': {
+    summary: "A workspace file's bytes, of any size; supports Range",
+    access: 'member',
+    input: OnFile.extend(Download.shape),
+    output: Bytes,
   },
   'GET /api/runs/:runId/changes': {
     summary: 'The files that a turn changed',

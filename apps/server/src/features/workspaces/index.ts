@@ -6,9 +6,9 @@ import { getBot } from '../bots/bots.ts';
 import { tellMachine } from '../machines/link.ts';
 import { dispatch } from '../runs/dispatch.ts';
 import { admitToWorkspace, leaveWorkspace } from './admission.ts';
-import { folderCommand } from './cd-command.ts';
+import { obeyFolderCommand } from './cd-command.ts';
 import { probeRepository, repositoryEvent, setRepository, toRepo } from './repository.ts';
-import { changeFolder, seatRoutes } from './seat-routes.ts';
+import { seatRoutes } from './seat-routes.ts';
 import { migrations } from './tables.ts';
 import {
   commandFor,
@@ -66,7 +66,7 @@ async function reconcile({ db }: Tx, machine: MachineState): Promise<DaemonComma
   return commands;
 }
 
-export function workspaces(platform: Pick<Platform, 'store' | 'bus'>): Feature {
+export function workspaces(platform: Pick<Platform, 'store' | 'bus' | 'tunnels'>): Feature {
   const { store } = platform;
   return {
     migrations,
@@ -80,14 +80,7 @@ export function workspaces(platform: Pick<Platform, 'store' | 'bus'>): Feature {
       },
     },
     listeners: {
-      async 'message.addressed'(tx, addressed) {
-        const { message, userId, bots } = addressed;
-        const path = folderCommand(message.text, bots);
-        if (path === undefined) return;
-        for (const bot of bots)
-          await changeFolder(tx, { groupId: message.groupId, botId: bot.id }, userId, path || null);
-        addressed.bots = [];
-      },
+      'message.addressed': obeyFolderCommand,
       async 'group.created'(tx, { groupId, userId, input: { repoUrl, repoBranch } }) {
         if (repoUrl?.trim())
           await setRepository(tx, groupId, userId, toRepo({ url: repoUrl, branch: repoBranch }));
@@ -122,6 +115,10 @@ export function workspaces(platform: Pick<Platform, 'store' | 'bus'>): Feature {
     },
     routes: {
       ...seatRoutes(platform),
+      async 'GET /api/groups/:groupId/repository'({ input }) {
+        const row = await findRepository(store.read, input.groupId);
+        return { repo: row ? repositoryEvent(row).repository.repo : null };
+      },
       'PUT /api/groups/:groupId/repository': ({ input, user }) =>
         store.write((tx) => setRepository(tx, input.groupId, user.id, toRepo(input))),
       'DELETE /api/groups/:groupId/repository': ({ input, user }) =>

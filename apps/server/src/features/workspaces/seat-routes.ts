@@ -1,6 +1,7 @@
 import { isActive, Problem } from '@gonggong/protocol';
 import type { Db } from '../../platform/db/database.ts';
 import type { Platform, RouteHandlers } from '../../platform/feature.ts';
+import { untrustedFileHeaders } from '../../platform/http/untrusted-file.ts';
 import type { Tx } from '../../platform/store.ts';
 import { audit } from '../audit/audit.ts';
 import { getBot } from '../bots/bots.ts';
@@ -44,7 +45,14 @@ export async function changeFolder(tx: Tx, seat: SeatRef, userId: string, folder
   return workspace;
 }
 
-export function seatRoutes({ store, bus }: Pick<Platform, 'store' | 'bus'>): RouteHandlers {
+const only = (headers: Record<string, unknown>, names: string[]) =>
+  Object.fromEntries(names.flatMap((name) => (headers[name] ? [[name, String(headers[name])]] : [])));
+
+export function seatRoutes({
+  store,
+  bus,
+  tunnels,
+}: Pick<Platform, 'store' | 'bus' | 'tunnels'>): RouteHandlers {
   const db = store.read;
   const machineOf = async (seat: SeatRef) => (await seatedBot(db, seat)).machineId;
   return {
@@ -77,6 +85,30 @@ export function seatRoutes({ store, bus }: Pick<Platform, 'store' | 'bus'>): Rou
     async 'GET /api/groups/:groupId/bots/:botId/files/tree'({ input, user }) {
       const { machineId, ownerId } = await seatedBot(db, input);
       return askMachine(bus, machineId, { t: 'files.tree', ...input, isOwner: ownerId === user.id });
+    },
+    async 'GET /api/groups/:groupId/bots/:botId/files/raw'({
+      input: { download, ...file },
+      user,
+      request,
+      reply,
+    }) {
+      const { machineId, ownerId } = await seatedBot(db, file);
+      const stream = await tunnels.open(machineId, {
+        method: 'GET',
+        path: '/',
+        headers: only(request.headers, ['range', 'if-range', 'if-none-match']),
+        target: { kind: 'file', ...file, owner: ownerId === user.id },
+      });
+      reply.raw.once('close', () => stream.destroy());
+      const { status, headers } = await stream.end().head;
+      if (![200, 206, 304, 416].includes(status))
+        throw new Problem('not_found', `The workspace has no ${file.path}`);
+      // A machine is someone else's, so it has no say in how a browser treats the bytes.
+      return reply
+        .status(status)
+        .headers(only(headers, ['content-length', 'content-range', 'etag']))
+        .headers({ ...untrustedFileHeaders(file.path, !!download), 'cache-control': 'private, no-cache' })
+        .send(stream);
     },
     async 'GET /api/groups/:groupId/bots/:botId/files/content'({ input, user }) {
       const { machineId, ownerId } = await seatedBot(db, input);
