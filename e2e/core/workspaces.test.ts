@@ -1,9 +1,9 @@
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { commitAll, git, makeRepo, PNG, Team, until, writeFiles } from '@gonggong/testkit';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 
 const team = await Team.start();
 const { admin } = team;
@@ -198,6 +198,11 @@ test('only the owner picks a folder, members see only what git would, and two Bo
   for (const path of ['.env', '.git/config', '../data']) expect((await raw(path)).status).toBe(404);
   writeFileSync(join(dir, 'go'), '');
   expect(await changed(await admin.run(waiting))).toEqual(['second.txt']);
+
+  writeFiles(machine.home, { 'ceiling.json': '{"folders": []}' });
+  onTestFinished(() => rmSync(join(machine.home, 'ceiling.json')));
+  for (const refused of [() => read(admin), () => cd(second, dir)])
+    await expect(refused()).rejects.toThrow('does not lend');
 });
 
 test('a stalled clone holds up no other Bot, and a crash loses neither the clone nor a turn in progress', async () => {

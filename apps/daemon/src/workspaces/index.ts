@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { Attachment, messageOf, Problem } from '@gonggong/protocol';
 import type { Feature, Platform } from '../feature.ts';
+import { requireAllowedFolder } from '../permissions/ceiling.ts';
 import type { Authorize } from '../permissions/index.ts';
 import { type Turn, TurnFailure } from '../sessions/turn.ts';
 import { addAttachments, saveAttachment } from './attachments.ts';
@@ -58,6 +59,13 @@ export async function workspaces(
     setInterval(expire, EXPIRE_EVERY_MS).unref(),
   ];
 
+  /** A ceiling that is lowered later also closes folders that were picked before. */
+  async function lent(seat: string) {
+    const found = seats.get(seat);
+    await requireAllowedFolder(home, found.folder.path);
+    return found;
+  }
+
   const pickedFolder = (key: string) => {
     const seat = seats.find(key);
     return seat?.workspace.folder && seat.folder?.path;
@@ -88,7 +96,7 @@ export async function workspaces(
 
   return {
     folderOf: (seat) => seats.get(seat).folder.path,
-    resolveFile: async (seat, path, isOwner) => resolveFile(seats.get(seat).folder.shadow, path, isOwner),
+    resolveFile: async (seat, path, isOwner) => resolveFile((await lent(seat)).folder.shadow, path, isOwner),
 
     foreseeLaunch({ seat, launch }) {
       launch.cwd = seats.find(seat)?.folder?.path ?? '';
@@ -152,17 +160,19 @@ export async function workspaces(
       'dir.list': ({ path, ...seat }) => listFolders(home, path || pickedFolder(seatKey(seat))),
       'workspace.cd': async ({ path }) => ({ path: await requireUsable(home, path) }),
       async 'workspace.diff'({ scope, ...seat }) {
-        const { folder, baseBranch } = seats.get(seatKey(seat));
+        const { folder, baseBranch } = await lent(seatKey(seat));
         return folder.diff(scope, baseBranch).finally(() => seats.refresh(seatKey(seat)));
       },
       async 'workspace.patch'({ diffId, path, ...seat }) {
         const { folder, changes } = await changesIn(seatKey(seat), diffId);
+        await requireAllowedFolder(home, folder.path);
         const change = changes.find(({ file }) => file.path === path);
         if (!change) throw new Problem('not_found', `${path} is not among these changes`);
         return onePatch(await folder.shadow.open(), change);
       },
       async 'workspace.undo'({ runId }) {
         const record = await finishedTurn(runId);
+        await requireAllowedFolder(home, record.folder);
         if (locks.isBusy(record.folder))
           throw new Problem('conflict', 'A Bot is working in this folder. Undo when it has finished');
         const folder = folderAt(record.folder);
@@ -172,12 +182,12 @@ export async function workspaces(
         return { conflicts: conflicts.slice(0, 100) };
       },
       'files.list': async ({ query, ...seat }) => ({
-        items: await seats.get(seatKey(seat)).folder.names.match(query),
+        items: await (await lent(seatKey(seat))).folder.names.match(query),
       }),
-      'files.tree': ({ path, isOwner, ...seat }) =>
-        readTree(seats.get(seatKey(seat)).folder.shadow, path, isOwner),
-      'files.read': ({ path, isOwner, ...seat }) =>
-        readContent(seats.get(seatKey(seat)).folder.shadow, path, isOwner),
+      'files.tree': async ({ path, isOwner, ...seat }) =>
+        readTree((await lent(seatKey(seat))).folder.shadow, path, isOwner),
+      'files.read': async ({ path, isOwner, ...seat }) =>
+        readContent((await lent(seatKey(seat))).folder.shadow, path, isOwner),
     },
 
     tools: {

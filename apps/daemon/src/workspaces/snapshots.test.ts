@@ -10,18 +10,21 @@ import {
   rmSync,
   statSync,
   symlinkSync,
+  utimesSync,
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { bareEnv, commitAll, git, makeRepo, PNG, until, writeFiles } from '@gonggong/testkit';
 import { afterAll, expect, test } from 'vitest';
+import { Home } from '../home/home.ts';
 import { allPatches, compare, onePatch } from './diff.ts';
 import { readContent, readTree } from './files.ts';
 import { Folder } from './folder.ts';
 import { FolderLocks } from './folder-locks.ts';
 import { refusalOf } from './own-folders.ts';
 import { Shadow } from './shadow.ts';
+import { TurnRecords } from './turn-records.ts';
 import { undoTurn } from './undo.ts';
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'snapshots-')));
@@ -306,6 +309,47 @@ test('what is written after a turn began is kept out of its first snapshot', asy
   rmSync(join(writeFiles(folder.path, { 'late.txt': '2\n' }), 'sub/gone.txt'));
   const { skipped } = await folder.snapshots.take({ tooLate: (at) => at >= startedAt });
   expect(skipped).toEqual(['late.txt', 'sub/gone.txt']);
+});
+
+test("an old turn's snapshots are freed, and a recent turn keeps what it needs", async () => {
+  const [folder, home] = [open(fresh()), new Home(fresh())];
+  const trees = [];
+  for (const text of ['first', 'old', 'before', 'after']) {
+    writeFiles(folder.path, { 'a.txt': text });
+    trees.push((await folder.snapshots.take()).tree);
+  }
+  const records = new TurnRecords(home);
+  const recordOf = (before, after) => ({
+    seat: 's',
+    folder: folder.path,
+    startedAt: 0,
+    unsure: [],
+    before,
+    after,
+  });
+  records.save('old', recordOf(trees[1], trees[2]));
+  records.save('recent', recordOf(trees[2], trees[3]));
+  const objects = () => Object.keys(contents(join(folder.shadow.dir, 'raw/objects')));
+  const held = objects();
+  for (const path of [home.path('turns/old.json'), ...held]) utimesSync(path, 1, 1);
+  await records.expire(() => folder);
+  expect([await records.read('old'), objects().length]).toEqual([undefined, held.length - 2]);
+  expect([await undoTurn(folder, await records.read('recent')), read(folder.path, 'a.txt')]).toEqual([
+    [],
+    'before',
+  ]);
+});
+
+// Only Linux lets a file have such a name.
+test.runIf(process.platform === 'linux')('a file name that is not UTF-8 spoils no snapshot', async () => {
+  const dir = fresh();
+  const { files } = await turn(open(dir), () =>
+    writeFileSync(
+      Buffer.concat([Buffer.from(`${writeFiles(dir, { 'a.txt': 'a' })}/`), Buffer.of(0xff)]),
+      'x',
+    ),
+  );
+  expect(Object.keys(files)).toEqual(['a.txt']);
 });
 
 test('nobody reads outside the workspace, and only the owner reads ignored files and .git', async () => {

@@ -26,7 +26,8 @@ const t = catalogue(
       allowed: 'Allowed',
       denied: 'Denied',
       expired: 'Expired',
-      void: 'Withdrawn', superseded: 'Settled by a policy change',
+      void: 'Withdrawn',
+      superseded: 'Settled by a policy change',
     },
     tokens: (input: string, output: string, cached: string) =>
       `Tokens: ${input} in, ${output} out, ${cached} cached`,
@@ -41,7 +42,14 @@ const t = catalogue(
     notReported: 'Agent 未报告',
     exit: (code) => `退出码 ${code}`,
     statuses: { pending: '未执行', in_progress: '已中断', completed: '完成', failed: '失败' },
-    decisions: { pending: '等待中', allowed: '已允许', denied: '已拒绝', expired: '已过期', void: '已撤回', superseded: '因策略变更而了结' },
+    decisions: {
+      pending: '等待中',
+      allowed: '已允许',
+      denied: '已拒绝',
+      expired: '已过期',
+      void: '已撤回',
+      superseded: '因策略变更而了结',
+    },
     tokens: (input, output, cached) => `Token：输入 ${input}，输出 ${output}，缓存 ${cached}`,
   },
 );

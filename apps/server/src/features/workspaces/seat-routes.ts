@@ -97,7 +97,7 @@ export function seatRoutes({
         method: 'GET',
         path: '/',
         headers: only(request.headers, ['range', 'if-range', 'if-none-match']),
-        target: { kind: 'file', ...file, owner: ownerId === user.id },
+        target: { kind: 'file', ...file, isOwner: ownerId === user.id },
       });
       reply.raw.once('close', () => stream.destroy());
       const { status, headers } = await stream.end().head;

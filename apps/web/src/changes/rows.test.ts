@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest';
+import { parseHunks, toRows } from './rows.ts';
+
+const HUNKS =
+  '@@ -7,4 +7,4 @@ total\n same\n--- dashes\r\n-gone\n+@@ new\n same\n+last\n\\ No newline at end of file\n';
+const shown = (split) =>
+  toRows(parseHunks(HUNKS), split)
+    .slice(1)
+    .map((row) =>
+      row.map((line) => line && [line.oldNumber, line.newNumber, line.code.text, line.ending].join('|')),
+    );
+
+test('lines are numbered on both sides, whatever they begin or end with', () => {
+  expect(shown(false).flat()).toEqual([
+    '7|7|same|',
+    '8||-- dashes|crlf',
+    '9||gone|',
+    '|8|@@ new|',
+    '10|9|same|',
+    '|10|last|none',
+  ]);
+});
+
+test('side by side, added lines stand beside those that they replace', () => {
+  expect(shown(true)).toEqual([
+    ['7|7|same|', '7|7|same|'],
+    ['8||-- dashes|crlf', '|8|@@ new|'],
+    ['9||gone|', undefined],
+    ['10|9|same|', '10|9|same|'],
+    [undefined, '|10|last|none'],
+  ]);
+});
