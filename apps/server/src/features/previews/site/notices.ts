@@ -54,7 +54,7 @@ export const statusOf = (notice: Notice) => NOTICES[notice].status;
 const BY_CODE: Partial<Record<ErrorCode, Notice>> = { machine_offline: 'offline', rate_limited: 'busy' };
 export const noticeFor = (code: ErrorCode): Notice => BY_CODE[code] ?? 'stopped';
 
-const STYLE = `:root{color-scheme:light dark}
+const STYLE = `:root{color-scheme:light dark;background:Canvas}
 body{margin:0;min-height:100vh;display:grid;place-content:center;text-align:center;
 font:14px/1.5 system-ui,"PingFang SC","Microsoft YaHei","Noto Sans CJK SC",sans-serif}
 h1{margin:0 24px 4px;font-size:16px;font-weight:600}p{margin:0 24px;max-width:44ch;opacity:.72}`;
