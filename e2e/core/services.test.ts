@@ -86,7 +86,7 @@ test('a port that passes to another process is no longer shown', async () => {
   const viewer = await Visitor.of(ben, previewId);
   const { pid } = await viewer.json('/stats');
   process.kill(pid);
-  await until(() => !isAlive(pid));
+  await until(async () => (await viewer.get('/')).notice);
   await ownersServer(port);
   expect((await viewer.get('/')).notice).toBe('stopped');
   await ask('stop', 'brief');

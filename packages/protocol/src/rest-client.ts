@@ -2,6 +2,9 @@ import type { WireError } from './common.ts';
 import { Problem } from './errors.ts';
 import type { Input, Output, Route } from './web.ts';
 
+/** In an answer, who this browser is signed in as from now on. In a request, the only user whose cookie counts. */
+export const USER_HEADER = 'x-gonggong-user';
+
 export interface RestRequest {
   method: string;
   /** With the query. */

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
@@ -13,9 +13,10 @@ import { until } from './wait.ts';
 const S3_KEY = { accessKeyId: 'gonggong', secretAccessKey: 'not-a-real-secret' };
 const DEBIAN_POSTGRES = '/usr/lib/postgresql';
 
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
+/** It is below the range that the system hands out, so no outgoing connection takes it before it is used. */
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(randomInt(20_000, 32_000), '127.0.0.1');
+  if (!(await once(server, 'listening').catch(() => false))) return freePort();
   const { port } = server.address() as AddressInfo;
   await once(server.close(), 'close');
   return port;

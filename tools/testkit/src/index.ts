@@ -8,5 +8,6 @@ export * from './proxy.ts';
 export * from './push-receiver.ts';
 export * from './real-agents.ts';
 export * from './repos.ts';
+export * from './sample-apps.ts';
 export * from './team.ts';
 export * from './wait.ts';

@@ -20,7 +20,11 @@ function Screenshot({ preview: { id, look, closed } }: { preview: Preview }) {
         loading="lazy"
         onLoad={() => setLoaded(true)}
         onError={() => setLoaded(false)}
-        className={cx('absolute inset-0 size-full object-cover object-top transition-opacity', !isLoaded && 'opacity-0', closed && 'grayscale')}
+        className={cx(
+          'absolute inset-0 size-full object-cover object-top transition-opacity',
+          !isLoaded && 'opacity-0',
+          closed && 'grayscale',
+        )}
       />
     </span>
   );
@@ -34,8 +38,16 @@ export function PreviewCard({ preview }: { preview: Preview }) {
   const detail = [service?.name, port && t.port(port), 'dir' in source && source.dir, path !== '/' && path];
   const href = tabHref(groupId, 'preview', { id });
   return (
-    <section aria-label={title} data-preview={id} className="mt-1 max-w-md overflow-hidden rounded-lg border bg-raised shadow-card">
-      <Link href={href} aria-label={t.openNamed(title)} className="-outline-offset-2 block border-b hover:brightness-[.97]">
+    <section
+      aria-label={title}
+      data-preview={id}
+      className="mt-1 max-w-md overflow-hidden rounded-lg border bg-raised shadow-card"
+    >
+      <Link
+        href={href}
+        aria-label={t.openNamed(title)}
+        className="-outline-offset-2 block border-b hover:brightness-[.97]"
+      >
         <Screenshot preview={preview} />
       </Link>
       <div className="flex items-center gap-0.5 py-2 pr-2 pl-3">
@@ -50,7 +62,12 @@ export function PreviewCard({ preview }: { preview: Preview }) {
         </div>
         {service && (
           <>
-            <IconButton icon={ScrollText} label={t.logs} aria-pressed={showsLogs} onClick={() => setShowsLogs(!showsLogs)} />
+            <IconButton
+              icon={ScrollText}
+              label={t.logs}
+              aria-pressed={showsLogs}
+              onClick={() => setShowsLogs(!showsLogs)}
+            />
             <ServiceButtons service={service} />
           </>
         )}

@@ -5,15 +5,35 @@ import { api } from '../api.ts';
 import { useBot, useMe } from '../directory.ts';
 import { useEntity } from '../live.ts';
 import { useAction } from '../queries.ts';
-import { Badge, Button, common, IconButton, Menu, MenuItem, showDialog, type Tone, toastError } from '../ui/index.ts';
+import {
+  Badge,
+  Button,
+  common,
+  IconButton,
+  Menu,
+  MenuItem,
+  showDialog,
+  type Tone,
+  toastError,
+} from '../ui/index.ts';
 import { t } from './text.ts';
 
 const LinksDialog = lazy(() => import('./links-dialog.tsx'));
 
-const TONES: Partial<Record<keyof typeof t.state, Tone>> = { live: 'ok', running: 'ok', starting: 'accent', offline: 'warn', exited: 'danger' };
+const TONES: Partial<Record<keyof typeof t.state, Tone>> = {
+  live: 'ok',
+  running: 'ok',
+  starting: 'accent',
+  offline: 'warn',
+  exited: 'danger',
+};
 
 export const useServiceOf = ({ groupId, botId, source }: Preview) =>
-  useEntity(groupId, 'service', 'service' in source && source.service ? `${botId}.${source.service}` : undefined);
+  useEntity(
+    groupId,
+    'service',
+    'service' in source && source.service ? `${botId}.${source.service}` : undefined,
+  );
 
 /** The first thing that stands between a viewer and the page, or that there is none. */
 export function StateBadge({ preview, service }: { preview?: Preview; service?: Service }) {
@@ -23,7 +43,9 @@ export function StateBadge({ preview, service }: { preview?: Preview; service?: 
   if (!bot?.online) state = 'offline';
   if (preview?.closed) state = preview.closed === 'idle' ? 'idle' : 'closed';
   const code = state === 'exited' ? service?.exitCode : undefined;
-  return <Badge tone={code === 0 ? undefined : TONES[state]}>{code ? t.exitCode(code) : t.state[state]}</Badge>;
+  return (
+    <Badge tone={code === 0 ? undefined : TONES[state]}>{code ? t.exitCode(code) : t.state[state]}</Badge>
+  );
 }
 
 export function ServiceButtons({ service: { groupId, botId, name, state } }: { service: Service }) {
@@ -37,9 +59,16 @@ export function ServiceButtons({ service: { groupId, botId, name, state } }: { s
   return (
     <>
       {mayTrigger(bot, seat, me.id) && (
-        <IconButton icon={isLive ? RotateCw : Play} label={isLive ? t.restart : t.start} disabled={disabled} onClick={() => restart.mutate(ref)} />
+        <IconButton
+          icon={isLive ? RotateCw : Play}
+          label={isLive ? t.restart : t.start}
+          disabled={disabled}
+          onClick={() => restart.mutate(ref)}
+        />
       )}
-      {isLive && <IconButton icon={Square} label={t.stop} disabled={disabled} onClick={() => stop.mutate(ref)} />}
+      {isLive && (
+        <IconButton icon={Square} label={t.stop} disabled={disabled} onClick={() => stop.mutate(ref)} />
+      )}
     </>
   );
 }
@@ -64,13 +93,22 @@ export function PreviewButtons({ preview, path }: { preview: Preview; path?: str
   const { id: previewId, closed } = preview;
   if (closed) {
     const mayReopen = closed === 'owner' ? bot && mayApprove(bot, me.id) : closed !== 'removed';
-    return mayReopen && <Button size="sm" busy={reopen.isPending} onClick={() => reopen.mutate({ previewId })}>{t.reopen}</Button>;
+    return (
+      mayReopen && (
+        <Button size="sm" busy={reopen.isPending} onClick={() => reopen.mutate({ previewId })}>
+          {t.reopen}
+        </Button>
+      )
+    );
   }
   return (
     <>
       <IconButton icon={ExternalLink} label={t.newTab} onClick={() => openInNewTab(previewId, path)} />
       <Menu align="end" trigger={<IconButton icon={Ellipsis} label={common.more} />}>
-        <MenuItem icon={Link2} onSelect={() => showDialog((onClose) => <LinksDialog preview={preview} onClose={onClose} />)}>
+        <MenuItem
+          icon={Link2}
+          onSelect={() => showDialog((onClose) => <LinksDialog preview={preview} onClose={onClose} />)}
+        >
           {t.share}
         </MenuItem>
         <MenuItem icon={X} danger onSelect={() => close.mutate({ previewId })}>

@@ -35,7 +35,10 @@ function Frame({ url, title, pixels }: { url: string; title: string; pixels?: nu
         sandbox={SANDBOX}
         allow="clipboard-write; fullscreen"
         style={{ width: pixels ?? '100%', height: `${100 / scale}%`, scale }}
-        className={cx('-translate-x-1/2 absolute top-0 left-1/2 max-w-none origin-top bg-[#fff]', !!pixels && 'shadow-pop')}
+        className={cx(
+          '-translate-x-1/2 absolute top-0 left-1/2 max-w-none origin-top bg-[#fff]',
+          !!pixels && 'shadow-pop',
+        )}
       />
     </div>
   );
@@ -52,7 +55,12 @@ export function EmbeddedPage({ preview, path }: { preview: Preview; path: string
   return (
     <>
       <div className="@container flex shrink-0 items-center gap-0.5 border-b px-2 py-1.5">
-        <Link href={tabHref(groupId, 'preview')} aria-label={t.all} title={t.all} className={iconButtonClass()}>
+        <Link
+          href={tabHref(groupId, 'preview')}
+          aria-label={t.all}
+          title={t.all}
+          className={iconButtonClass()}
+        >
           <ChevronLeft />
         </Link>
         <IconButton icon={RotateCw} label={common.reload} onClick={load} />
@@ -65,16 +73,37 @@ export function EmbeddedPage({ preview, path }: { preview: Preview; path: string
             else openTab(groupId, 'preview', { id: previewId, path: typed });
           }}
         >
-          <Input key={path} name="path" aria-label={t.address} defaultValue={path} spellCheck={false} autoCapitalize="off" autoComplete="off" enterKeyHint="go" />
+          <Input
+            key={path}
+            name="path"
+            aria-label={t.address}
+            defaultValue={path}
+            spellCheck={false}
+            autoCapitalize="off"
+            autoComplete="off"
+            enterKeyHint="go"
+          />
         </form>
         <div className="@sm:flex hidden gap-0.5">
           {WIDTHS.map((width) => (
-            <IconButton key={width.label} icon={width.icon} label={width.label} aria-pressed={pixels === width.pixels} onClick={() => setPixels(width.pixels)} />
+            <IconButton
+              key={width.label}
+              icon={width.icon}
+              label={width.label}
+              aria-pressed={pixels === width.pixels}
+              onClick={() => setPixels(width.pixels)}
+            />
           ))}
         </div>
         <PreviewButtons preview={preview} path={path} />
       </div>
-      {error ? <ErrorState error={error} retry={load} /> : data ? <Frame key={data.url} url={data.url} title={title} pixels={pixels} /> : <Loading />}
+      {error ? (
+        <ErrorState error={error} retry={load} />
+      ) : data ? (
+        <Frame key={data.url} url={data.url} title={title} pixels={pixels} />
+      ) : (
+        <Loading />
+      )}
     </>
   );
 }

@@ -33,9 +33,18 @@ export default function LinksDialog({ preview, onClose }: { preview: Preview; on
           {({ items }) => (
             <List>
               {items.map(({ id, createdBy, expiresAt }) => (
-                <ListRow key={id} title={t.createdBy(userName(directory, createdBy))} detail={t.expires(formatRelative(expiresAt))}>
+                <ListRow
+                  key={id}
+                  title={t.createdBy(userName(directory, createdBy))}
+                  detail={t.expires(formatRelative(expiresAt))}
+                >
                   {mayRevoke && (
-                    <Button size="sm" variant="danger" disabled={revoke.isPending} onClick={() => revoke.mutate({ previewId, linkId: id })}>
+                    <Button
+                      size="sm"
+                      variant="danger"
+                      disabled={revoke.isPending}
+                      onClick={() => revoke.mutate({ previewId, linkId: id })}
+                    >
                       {t.revoke}
                     </Button>
                   )}
@@ -45,7 +54,12 @@ export default function LinksDialog({ preview, onClose }: { preview: Preview; on
           )}
         </Loaded>
         {mayCreate ? (
-          <Button variant="primary" icon={Link2} busy={create.isPending} onClick={() => create.mutate({ previewId })}>
+          <Button
+            variant="primary"
+            icon={Link2}
+            busy={create.isPending}
+            onClick={() => create.mutate({ previewId })}
+          >
             {t.createLink}
           </Button>
         ) : (

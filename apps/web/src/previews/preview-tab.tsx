@@ -25,7 +25,12 @@ function ServiceRow({ service }: { service: Service }) {
             <span className="truncate">{detail.filter(Boolean).join(' · ')}</span>
           </div>
         </div>
-        <IconButton icon={ScrollText} label={names.logs} aria-pressed={showsLogs} onClick={() => setShowsLogs(!showsLogs)} />
+        <IconButton
+          icon={ScrollText}
+          label={names.logs}
+          aria-pressed={showsLogs}
+          onClick={() => setShowsLogs(!showsLogs)}
+        />
         <ServiceButtons service={service} />
       </div>
       {showsLogs && (
@@ -40,17 +45,30 @@ function ServiceRow({ service }: { service: Service }) {
 function Overview({ group }: { group: Group }) {
   const previews = useEntities(group.id, 'preview', ({ closed }) => !closed);
   const services = useEntities(group.id, 'service', ({ botId }) => group.botIds.includes(botId));
-  if (previews.length + services.length === 0) return <Empty icon={AppWindow} title={t.none}>{t.noneHint}</Empty>;
+  if (previews.length + services.length === 0)
+    return (
+      <Empty icon={AppWindow} title={t.none}>
+        {t.noneHint}
+      </Empty>
+    );
   return (
     <div className="flex-1 space-y-5 overflow-y-auto p-4">
       <div className="grid grid-cols-[repeat(auto-fill,minmax(18rem,1fr))] items-start gap-3 empty:hidden">
-        {previews.toSorted((a, b) => b.createdAt - a.createdAt).map((preview) => <PreviewCard key={preview.id} preview={preview} />)}
+        {previews
+          .toSorted((a, b) => b.createdAt - a.createdAt)
+          .map((preview) => (
+            <PreviewCard key={preview.id} preview={preview} />
+          ))}
       </div>
       {services.length > 0 && (
         <section className="space-y-2">
           <h2 className="font-semibold text-sm">{t.services}</h2>
           <List>
-            {services.toSorted((a, b) => a.name.localeCompare(b.name)).map((service) => <ServiceRow key={`${service.botId}.${service.name}`} service={service} />)}
+            {services
+              .toSorted((a, b) => a.name.localeCompare(b.name))
+              .map((service) => (
+                <ServiceRow key={`${service.botId}.${service.name}`} service={service} />
+              ))}
           </List>
         </section>
       )}
@@ -60,5 +78,9 @@ function Overview({ group }: { group: Group }) {
 
 export default function PreviewTab({ group, params }: { group: Group; params: Params }) {
   const preview = useEntity(group.id, 'preview', params.id);
-  return preview ? <EmbeddedPage key={preview.id} preview={preview} path={params.path ?? preview.path} /> : <Overview group={group} />;
+  return preview ? (
+    <EmbeddedPage key={preview.id} preview={preview} path={params.path ?? preview.path} />
+  ) : (
+    <Overview group={group} />
+  );
 }

@@ -19,7 +19,12 @@ function useOutput({ groupId, botId, name }: Service) {
       while (isShown) {
         let error: unknown;
         try {
-          const more = await api('GET /api/groups/:groupId/bots/:botId/services/:name/logs', { groupId, botId, name, cursor });
+          const more = await api('GET /api/groups/:groupId/bots/:botId/services/:name/logs', {
+            groupId,
+            botId,
+            name,
+            cursor,
+          });
           text = ((more.reset ? '' : text) + more.text).slice(-SHOWN_CHARS);
           cursor = more.cursor;
         } catch (caught) {

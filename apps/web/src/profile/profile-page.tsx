@@ -1,6 +1,7 @@
 import { NAME_MAX_CHARS, Problem, restClient, toRequest } from '@gonggong/protocol';
 import { useMutation } from '@tanstack/react-query';
 import { useRef } from 'react';
+import { request } from '../api.ts';
 import { useMe } from '../directory.ts';
 import { catalogue } from '../i18n.ts';
 import { useAction } from '../queries.ts';
@@ -48,7 +49,7 @@ async function uploadPicture(file: File) {
   );
   const body = await canvas.convertToBlob({ type: 'image/webp', quality: 0.9 });
   const { path, ...init } = toRequest('PUT /api/me/avatar', {}, true);
-  await restClient(() => fetch(path, { ...init, body }))('PUT /api/me/avatar');
+  await restClient(() => request(path, { ...init, body }))('PUT /api/me/avatar');
 }
 
 export default function ProfilePage() {

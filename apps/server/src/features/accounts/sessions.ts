@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { fastifyCookie } from '@fastify/cookie';
-import { clip, Problem } from '@gonggong/protocol';
+import { clip, Problem, USER_HEADER } from '@gonggong/protocol';
 import type { FastifyReply } from 'fastify';
 import type { Db } from '../../platform/db/database.ts';
 import { setDeadline } from '../../platform/deadlines.ts';
@@ -12,6 +12,7 @@ import { toUser } from './users.ts';
 
 export const SESSION_COOKIE = 'gonggong_session';
 const SESSION_TTL_MS = 90 * 24 * 3_600_000;
+const COOKIES_TRIED = 8;
 
 export async function signIn(tx: Tx, userId: string, reply: FastifyReply, origin: string) {
   const secret = newSecret();
@@ -27,10 +28,11 @@ export async function signIn(tx: Tx, userId: string, reply: FastifyReply, origin
     path: '/',
     httpOnly: true,
     sameSite: 'lax',
+    priority: 'high',
     secure: origin.startsWith('https:'),
     expires: new Date(expiresAt),
   });
-  tx.afterCommit(() => reply.header('set-cookie', cookie));
+  tx.afterCommit(() => reply.header('set-cookie', cookie).header(USER_HEADER, userId));
 }
 
 export async function signOut(tx: Tx, sessionId: string) {
@@ -42,17 +44,25 @@ export async function signOut(tx: Tx, sessionId: string) {
   if (row) tx.publish(topics.user(row.userId), { t: 'signed-out', sessionId });
 }
 
-export async function findUser(db: Db, request: IncomingMessage): Promise<SignedInUser | undefined> {
-  const secret = fastifyCookie.parse(request.headers.cookie ?? '')[SESSION_COOKIE];
-  if (!secret) return undefined;
-  const sessionId = hashSecret(secret);
-  const row = await db
-    .selectFrom('sessions')
-    .innerJoin('users', 'users.id', 'sessions.userId')
-    .selectAll('users')
-    .where('sessions.id', '=', sessionId)
-    .executeTakeFirst();
-  return row?.deactivatedAt === null ? { ...toUser(row), sessionId } : undefined;
+/**
+ * Browsers share cookies across ports and subdomains, so a preview's script can add a sign-in cookie
+ * of its own. The web app therefore names the user that it expects, from storage that only its origin
+ * has, and no other cookie counts. Without that, the last one does: an added one has a longer path.
+ */
+export async function findUser(db: Db, { headers }: IncomingMessage): Promise<SignedInUser | undefined> {
+  const pairs = headers.cookie?.split(';').filter((pair) => pair.includes(SESSION_COOKIE)) ?? [];
+  const secrets = pairs.flatMap((pair) => fastifyCookie.parse(pair.trim())[SESSION_COOKIE] || []);
+  for (const sessionId of secrets.slice(-COOKIES_TRIED).reverse().map(hashSecret)) {
+    const row = await db
+      .selectFrom('sessions')
+      .innerJoin('users', 'users.id', 'sessions.userId')
+      .selectAll('users')
+      .where('sessions.id', '=', sessionId)
+      .executeTakeFirst();
+    if (row?.deactivatedAt === null && (headers[USER_HEADER] ?? row.id) === row.id)
+      return { ...toUser(row), sessionId };
+  }
+  return undefined;
 }
 
 export async function requireUser(db: Db, request: IncomingMessage): Promise<SignedInUser> {

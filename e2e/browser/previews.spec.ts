@@ -1,0 +1,298 @@
+import { createHash } from 'node:crypto';
+import { createServer } from 'node:http';
+import { exposeService, freePort, nextApp, sampleSite, useTool, viteApp } from '@gonggong/testkit';
+import { expect, expectAccessible, test } from './fixtures.ts';
+
+/** `insecure.test` stands for an address on the network, to which browsers send no fetch metadata. */
+const MODES = { port: '127.0.0.1', subdomain: 'localhost', 'insecure port': 'insecure.test' };
+const at = (team, host) => ({ baseURL: team.url.replace('127.0.0.1', host) });
+
+async function show(team, machine, command: (port: number) => string, service = {}) {
+  const ben = await team.addUser('Ben');
+  const { groupId } = await team.addBot(machine, { tier: 'full', members: [ben] });
+  const port = await freePort();
+  const previewId = await exposeService(team.admin, groupId, {
+    name: 'web',
+    command: command(port),
+    port,
+    ...service,
+  });
+  return {
+    ben,
+    groupId,
+    previewId,
+    port,
+    tab: `/g/${groupId}/preview?id=${previewId}`,
+    stop: () => useTool(team.admin, groupId, 'service_stop', { name: 'web' }),
+    define: (answers) =>
+      fetch(`http://127.0.0.1:${port}/define`, { method: 'PUT', body: JSON.stringify(answers) }),
+  };
+}
+
+const embedded = (page) => page.frameLocator('iframe');
+const frameOf = async (page) => (await page.locator('iframe').elementHandle()).contentFrame();
+/** Only the test of the card needs a browser to be started for its screenshot. */
+const withoutScreenshots = async (page, path) => {
+  await page.route('**/screenshot?*', (route) => route.abort());
+  await page.goto(path);
+  return page;
+};
+const openTab = async (open, client, path, options?) =>
+  withoutScreenshots(await open(client, '/api/health', options), path);
+
+const counter = (title) => `import { useState } from 'react';
+export default function App() {
+  const [count, setCount] = useState(0);
+  return <main><h1>${title}</h1><button onClick={() => setCount(count + 1)}>Count {count}</button></main>;
+}`;
+
+test('a Vite app loads for a second user in either mode, hot-reloads, and has its source maps', async ({
+  team,
+  machine,
+  open,
+}) => {
+  const app = await viteApp({ 'src/App.jsx': counter('First') });
+  const { ben, tab, stop } = await show(team, machine, (port) => app.vite(`--port ${port}`));
+  const pages = [await openTab(open, ben, tab), await openTab(open, ben, tab, at(team, 'localhost'))];
+  for (const page of pages) await embedded(page).getByRole('button', { name: 'Count 0' }).click();
+
+  app.write('src/App.jsx', counter('Second'));
+  for (const page of pages) await expect(embedded(page).getByRole('main')).toHaveText('SecondCount 1');
+
+  const reloaded = pages[0].waitForResponse(/App\.jsx/);
+  await pages[0].getByRole('button', { name: 'Reload' }).click();
+  const [, mapUrl] = /sourceMappingURL=(\/src\S+)/.exec(await (await reloaded).text());
+  await expect(embedded(pages[0]).getByRole('main')).toHaveText('SecondCount 0');
+  const map = await (await frameOf(pages[0])).evaluate(async (url) => (await fetch(url)).json(), mapUrl);
+  expect(map.sourcesContent).toEqual([counter('Second')]);
+  await stop();
+  app.remove();
+});
+
+test('a Next.js app hydrates, runs a server action and hot-reloads', async ({ team, machine, open }) => {
+  test.slow();
+  const page = (title) => `'use client';
+import { useEffect, useState } from 'react';
+import { double } from './actions';
+export default function Page() {
+  const [count, setCount] = useState();
+  useEffect(() => setCount((now) => now ?? 1), []);
+  return <main><h1>${title}</h1><button onClick={async () => setCount(await double(count))}>Count {count}</button></main>;
+}`;
+  const app = await nextApp({
+    'app/page.js': page('First'),
+    'app/actions.js': "'use server';\nexport async function double(n) { return n * 2; }",
+  });
+  const { ben, tab, stop } = await show(team, machine, app.dev, { env: app.env });
+  const frame = embedded(await openTab(open, ben, tab, at(team, 'localhost')));
+  await frame.getByRole('button', { name: 'Count 1' }).click({ timeout: 180_000 });
+  await expect(frame.getByRole('main')).toHaveText('FirstCount 2');
+  app.write('app/page.js', page('Second'));
+  await expect(frame.getByRole('main')).toHaveText('SecondCount 2');
+  await stop();
+  app.remove();
+});
+
+test('the card has a screenshot, logs and buttons, and each notice recovers by itself', async ({
+  team,
+  open,
+}) => {
+  const machine = await team.addMachine();
+  const { ben, groupId, port, define } = await show(team, machine, sampleSite, { title: 'Checkout' });
+  // The page is the Bot's, so the browser that takes the screenshot must reach no other port for it.
+  let strayRequests = 0;
+  const other = createServer((_request, response) => response.end(String(++strayRequests)));
+  const otherPort = await freePort();
+  other.listen(otherPort, '127.0.0.1');
+  const frames = ['localhost', '127.0.0.1'].map(
+    (host) => `<iframe src="http://${host}:${otherPort}"></iframe>`,
+  );
+  const home = (body) =>
+    define({ '/': { body: `<h1>Sample site</h1>${body}`, headers: { 'content-type': 'text/html' } } });
+  await home(frames.join(''));
+
+  const page = await open(ben, `/g/${groupId}`);
+  const card = page.getByRole('region', { name: 'Checkout' });
+  await expect(card.locator('img')).toHaveJSProperty('naturalWidth', 1280, { timeout: 60_000 });
+  expect([strayRequests, (await (await fetch(`http://127.0.0.1:${port}/stats`)).json()).requests]).toEqual([
+    0,
+    expect.arrayContaining(['200 /']),
+  ]);
+  other.close();
+  await home('');
+  await page.route('**/screenshot?*', (route) => route.abort());
+  await card.getByRole('button', { name: 'Logs' }).click();
+  await expect(card).toContainText(`Listening on ${port}`);
+  await expectAccessible(page);
+
+  await card.getByRole('link', { name: 'Open Checkout' }).click();
+  const heading = embedded(page).getByRole('heading');
+  await expect(heading).toHaveText('Sample site');
+  for (const [name, width] of [
+    ['Phone width', 390],
+    ['Tablet width', 820],
+    ['Desktop width', 1280],
+  ]) {
+    await page.getByRole('button', { name }).click();
+    await expect.poll(async () => (await frameOf(page)).evaluate(() => innerWidth)).toBe(width);
+  }
+  const [popup] = await Promise.all([
+    page.waitForEvent('popup'),
+    card.getByRole('button', { name: 'Open in a new tab' }).click(),
+  ]);
+  await expect(popup.getByRole('heading')).toHaveText('Sample site');
+  await popup.close();
+
+  async function showsAfterReload(notice) {
+    await page.getByRole('button', { name: 'Reload' }).click();
+    await expect(heading).toHaveText(notice);
+  }
+  await card.getByRole('button', { name: 'More' }).click();
+  await page.getByRole('menuitem', { name: 'Close preview' }).click();
+  await expect(card).toContainText('Closed');
+  await showsAfterReload('This preview is closed');
+  await card.getByRole('button', { name: 'Reopen' }).click();
+  await expect(heading).toHaveText('Sample site');
+
+  await card.getByRole('button', { name: 'Stop' }).click();
+  await expect(card).toContainText('Stopped');
+  await showsAfterReload('The server has stopped');
+  await machine.daemon.kill();
+  await expect(heading).toHaveText('The machine is offline');
+  await expect(card).toContainText('Machine offline');
+  await machine.start();
+  await card.getByRole('button', { name: 'Start' }).click();
+  await expect(heading).toHaveText('Sample site');
+  await machine.daemon.kill();
+});
+
+test('the owner makes a public link, which works with no account until it is revoked', async ({
+  team,
+  machine,
+  open,
+}) => {
+  const { tab, stop } = await show(team, machine, sampleSite);
+  const page = await openTab(open, team.admin, tab);
+  await page.getByRole('region', { name: 'Site' }).getByRole('button', { name: 'More' }).click();
+  await page.getByRole('menuitem', { name: 'Public links' }).click();
+  await page.getByRole('button', { name: 'Create a link' }).click();
+  const guest = await open(undefined, await page.getByRole('dialog').locator('code').innerText());
+  await expect(guest.getByRole('heading')).toHaveText('Sample site');
+  await page.getByRole('button', { name: 'Revoke' }).click();
+  await expect(page.getByRole('dialog').getByRole('listitem')).toHaveCount(0);
+  await guest.reload();
+  await expect(guest.getByRole('heading')).toHaveText('This preview is private');
+  await stop();
+});
+
+test('scripts with integrity hashes load', async ({ team, machine, open }) => {
+  const { ben, tab, define, stop } = await show(team, machine, sampleSite);
+  const map = `\n//# sourceMappingURL=data:application/json;base64,${'A'.repeat(4000)}`;
+  const [main, dep] = [
+    `import text from './dep.js'; document.body.append(text);${map}`,
+    `export default 'Verified';${map}`,
+  ];
+  const hash = (body) => `sha256-${createHash('sha256').update(body).digest('base64')}`;
+  const script = (body) => ({ body, headers: { 'content-type': 'text/javascript', etag: '"1"' } });
+  const html = `<script type="importmap">{"integrity":{"/dep.js":"${hash(dep)}"}}</script><script type="module" src="/main.js" integrity="${hash(main)}"></script>`;
+  await define({
+    '/': { body: html, headers: { 'content-type': 'text/html' } },
+    '/main.js': script(main),
+    '/dep.js': script(dep),
+  });
+  await expect(embedded(await openTab(open, ben, tab)).locator('body')).toHaveText('Verified');
+  await stop();
+});
+
+for (const [mode, host] of Object.entries(MODES)) {
+  test(`by ${mode}: a cookie login works in the frame, whose script gets at neither the app nor another preview`, async ({
+    team,
+    machine,
+    open,
+  }) => {
+    const { ben, groupId, tab, stop } = await show(team, machine, sampleSite);
+    const otherPort = await freePort();
+    const otherId = await exposeService(team.admin, groupId, {
+      name: 'other',
+      command: sampleSite(otherPort),
+      port: otherPort,
+    });
+    const page = await openTab(open, ben, `/g/${groupId}/preview?id=${otherId}`, at(team, host));
+    await expect(embedded(page).getByRole('heading')).toHaveText('Sample site');
+    const other = new URL((await frameOf(page)).url()).origin;
+
+    await page.goto(tab);
+    await page.getByRole('textbox', { name: 'Address' }).fill('login');
+    await page.keyboard.press('Enter');
+    await embedded(page).getByRole('button', { name: 'Sign in' }).click();
+    await expect(embedded(page).getByRole('heading')).toHaveText('Hello ana');
+
+    const frame = await frameOf(page);
+    const app = new URL(page.url()).origin;
+    const reached = await frame.evaluate(
+      async ({ app, other, groupId }) => {
+        const read = (url) =>
+          fetch(url, { credentials: 'include' }).then(
+            () => url,
+            () => [],
+          );
+        const post = (url, body) =>
+          fetch(url, { method: 'POST', mode: 'no-cors', credentials: 'include', body }).catch(() => {});
+        const connect = (url) =>
+          new Promise((resolve) =>
+            Object.assign(new WebSocket(url.replace('http', 'ws')), {
+              onopen: () => resolve(url),
+              onerror: () => resolve([]),
+            }),
+          );
+        await post(`${app}/api/auth/logout`);
+        await post(`${other}/marker`, groupId);
+        await fetch(`${other}/marker`, { mode: 'no-cors', credentials: 'include' }).catch(() => {});
+        const urls = await Promise.all([
+          read(`${app}/api/groups`),
+          read(`${other}/`),
+          connect(`${app}/ws/web`),
+          connect(`${other}/socket`),
+        ]);
+        return {
+          urls: urls.flat(),
+          cookies: [document.cookie, (await (await fetch('/headers')).json()).cookie],
+        };
+      },
+      { app, other, groupId },
+    );
+    expect(reached).toEqual({ urls: [], cookies: ['', 'user=ana'] });
+    expect((await (await fetch(`http://127.0.0.1:${otherPort}/stats`)).json()).requests).toEqual([]);
+
+    // The script offers the admin's sign-in in place of Ben's: first beside it, then after crowding it out.
+    const userOfApp = async () => {
+      const answer = page.waitForResponse('**/api/auth/session');
+      await page.reload();
+      return (await (await answer).json()).user?.id;
+    };
+    const popup = await page.context().newPage();
+    await popup.goto(
+      (
+        await page.evaluate(
+          async (url) => (await fetch(url, { method: 'POST' })).json(),
+          `/api/previews/${otherId}/open`,
+        )
+      ).url,
+    );
+    const setCookies = (cookies) =>
+      popup.evaluate((list) => {
+        for (const cookie of list) Reflect.set(document, 'cookie', cookie);
+      }, cookies);
+    const planted = ['path=/', 'path=/api', `path=/; domain=${host}`].map(
+      (scope) => `${team.admin.cookie}; ${scope}`,
+    );
+    await setCookies(planted);
+    expect(await userOfApp()).toBe(ben.id);
+    const crowd = (age) =>
+      Array.from({ length: 400 }, (_, n) => `c${n}=1; path=/none; priority=high; max-age=${age}`);
+    await setCookies([...crowd(60), ...crowd(0), ...planted]);
+    expect(await userOfApp()).toBe(mode === 'subdomain' ? ben.id : undefined);
+    await stop();
+    await useTool(team.admin, groupId, 'service_stop', { name: 'other' });
+  });
+}
