@@ -1,0 +1,140 @@
+// The web app in headless Chromium at 1440 × 900, against real server and daemon processes.
+// - Cold load: an empty cache, 10 Mbit/s and 40 ms, until a frame shows messages and the composer. The entry is
+//   every script requested until then, at its gzipped size.
+// - Send: Enter until the message is in the page and laid out. Switch: a click until the other chat is drawn.
+// - Scroll: 150 px a frame through a group of 100,000 messages, up from its end and both ways from its middle.
+// - Stream: five mock agents write Markdown into one group at once.
+// - Tasks are the main thread's, from a trace. Their CPU time is given too, since other load does not stretch it.
+// - Heap: after a collection, at 300 runs and at 500. The first 300 fill the bounded timeline and warm the compiler.
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { ROOT, type Team } from '@gonggong/testkit';
+import { type Browser, chromium, type Page } from '@playwright/test';
+import { findChromium } from '../tools/testkit/src/chromium.ts';
+import { type Figure, figure, median, percentile } from './measure.ts';
+import { startSeeded } from './seed.ts';
+
+const NETWORK = { offline: false, latency: 40, downloadThroughput: 1_250_000, uploadThroughput: 1_250_000 };
+const PARAGRAPH = 'The **total** is recomputed in `restoreCart`, so a coupon applies once. '.repeat(3);
+const SECTION = `## Step\\n\\n${PARAGRAPH}\\n\\n- one\\n- two\\n\\n\`\`\`ts\\nconst total = items.reduce(sum, 0);\\n\`\`\`\\n\\n`;
+
+async function newPage(browser: Browser, team: Team) {
+  const context = await browser.newContext({ baseURL: team.url, viewport: { width: 1440, height: 900 }, serviceWorkers: 'block' });
+  const [name = '', value = ''] = team.admin.cookie.split('=');
+  await context.addCookies([{ name, value, url: team.url }]);
+  await context.addInitScript({ path: join(import.meta.dirname, 'web-probe.js') });
+  return context.newPage();
+}
+
+async function show(page: Page, path: string) {
+  await page.goto(path, { waitUntil: 'commit' });
+  return page.evaluate<number>('probe.usableAt');
+}
+
+async function coldLoad(browser: Browser, team: Team, groupId: string): Promise<Figure[]> {
+  const times: number[] = [];
+  let paths: string[] = [];
+  for (let n = 0; n < 5; n++) {
+    const page = await newPage(browser, team);
+    const cdp = await page.context().newCDPSession(page);
+    await cdp.send('Network.enable');
+    await cdp.send('Network.emulateNetworkConditions', NETWORK);
+    const usableAt = await show(page, `/g/${groupId}`);
+    times.push(usableAt);
+    paths = await page.evaluate(
+      `performance.getEntriesByType('resource').filter((entry) => entry.responseEnd <= ${usableAt}).map(({ name }) => new URL(name).pathname)`,
+    );
+    await page.context().close();
+  }
+  const sizes = paths.filter((path) => path.endsWith('.js')).map((path) => statSync(join(ROOT, 'dist/web', `${path}.gz`)).size);
+  return [
+    figure('web.entry-js-kb', sizes.reduce((sum, size) => sum + size, 0) / 1000, 'kB'),
+    figure('web.requests-before-usable', paths.length + 1, 'requests'),
+    figure('web.cold-load-p50', median(times), 'ms'),
+  ];
+}
+
+async function tasksDuring(browser: Browser, page: Page, name: string, work: () => Promise<unknown>) {
+  await browser.startTracing(page, { categories: ['toplevel'] });
+  await work();
+  type Event = { name: string; pid: number; tid: number; dur?: number; tdur?: number; args?: { name?: string } };
+  const events: Event[] = JSON.parse((await browser.stopTracing()).toString()).traceEvents;
+  const mains = new Set(events.filter(({ args }) => args?.name === 'CrRendererMain').map(({ pid, tid }) => `${pid} ${tid}`));
+  const tasks = events.filter(({ name, pid, tid }) => name.endsWith('RunTask') && mains.has(`${pid} ${tid}`));
+  if (tasks.length === 0) throw new Error('The trace holds no task of the page');
+  return [
+    figure(`web.${name}-longest-task`, percentile(tasks.map(({ dur = 0 }) => dur / 1000), 100), 'ms'),
+    figure(`web.${name}-longest-task-cpu`, percentile(tasks.map(({ tdur = 0 }) => tdur / 1000), 100), 'ms'),
+  ];
+}
+
+async function sendAndSwitch(page: Page, groupIds: string[]): Promise<Figure[]> {
+  await show(page, `/g/${groupIds.at(-1)}`);
+  const switches: number[] = [];
+  for (let n = 0; n < 6 * groupIds.length; n++) switches.push(await page.evaluate(`probe.switchTo('${groupIds[n % groupIds.length]}')`));
+  const sends: { ms: number; missedFrames: number }[] = [];
+  for (let n = 0; n < 30; n++) sends.push(await page.evaluate(`probe.send('Message number ${n}.')`));
+  return [
+    figure('web.switch-group-p50', median(switches.slice(groupIds.length)), 'ms'),
+    figure('web.send-to-shown-p50', median(sends.map(({ ms }) => ms)), 'ms'),
+    figure('web.send-frames-missed-max', Math.max(...sends.map(({ missedFrames }) => missedFrames)), 'frames'),
+  ];
+}
+
+async function scrolling(browser: Browser, page: Page, { groupId, marks }: { groupId: string; marks: string[] }) {
+  await show(page, `/g/${groupId}`);
+  let passed = 0;
+  const tasks = await tasksDuring(browser, page, 'scroll', async () => {
+    passed += await page.evaluate<number>('probe.scroll(-150, 300)');
+    await page.evaluate(`history.pushState(null, '', '?m=${marks[50]}')`);
+    await page.locator(`[data-message="${marks[50]}"]`).waitFor();
+    for (const pixels of [-150, 150]) passed += await page.evaluate<number>(`probe.scroll(${pixels}, 200)`);
+  });
+  return [...tasks, figure('web.scroll-messages-passed', passed, 'messages')];
+}
+
+async function running(browser: Browser, page: Page, team: Team): Promise<Figure[]> {
+  const { admin } = team;
+  const machine = await team.addMachine();
+  const botIds: string[] = [];
+  for (const name of 'ABCDE') botIds.push((await admin.api('POST /api/bots', { name, agent: 'claude', machineId: machine.id })).id);
+  const { id: groupId } = await admin.api('POST /api/groups', { name: 'Runs', botIds });
+  async function askAll(script: string) {
+    const { runIds } = await admin.send(groupId, `@A @B @C @D @E ${script}`);
+    await Promise.all(runIds.map((runId) => admin.run(runId)));
+    await page.locator(`[data-run="${runIds.at(-1)}"][data-status=completed]`).waitFor({ state: 'attached' });
+  }
+  await admin.send(groupId, 'Ready');
+  await show(page, `/g/${groupId}`);
+  await askAll('::say Hello');
+  const tasks = await tasksDuring(browser, page, 'stream', () => askAll(`::say ${SECTION} ::count 25 15 `.repeat(10)));
+
+  const cdp = await page.context().newCDPSession(page);
+  async function heapAfter(runs: number) {
+    for (let n = 0; n < runs; n += botIds.length) await askAll(`::think Let me see ::say ${PARAGRAPH}`);
+    await cdp.send('HeapProfiler.collectGarbage');
+    return (await cdp.send('Runtime.getHeapUsage')).usedSize / 1e6;
+  }
+  const [before, after] = [await heapAfter(300), await heapAfter(200)];
+  return [...tasks, figure('web.heap', after, 'MB'), figure('web.heap-growth-200-runs', after - before, 'MB')];
+}
+
+export async function run(): Promise<Figure[]> {
+  const executablePath = findChromium();
+  const { team, big, smallGroupIds } = await startSeeded(100_000);
+  let browser: Browser | undefined;
+  try {
+    browser = await chromium.launch({ executablePath });
+    const cold = await coldLoad(browser, team, big.groupId);
+    const page = await newPage(browser, team);
+    return [
+      ...cold,
+      ...(await sendAndSwitch(page, smallGroupIds.slice(0, 4))),
+      ...(await scrolling(browser, page, big)),
+      ...(await running(browser, page, team)),
+    ];
+  } finally {
+    await browser?.close();
+    await team.stop();
+  }
+}
