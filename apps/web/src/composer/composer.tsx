@@ -99,7 +99,7 @@ export function Composer({ target }: { target: ComposerTarget }) {
   const label = target.threadId || !group ? t.reply : t.message(groupName(directory, group));
   return (
     <div className="shrink-0 px-2 md:px-5">
-      <div className="relative rounded-xl border border-line-strong bg-raised shadow-card has-[textarea:focus]:border-faint">
+      <div className="relative rounded-xl border border-line-strong bg-raised shadow-card has-[textarea:focus]:border-faint/70">
         {items.length > 0 && (
           <CompletionList id={`${id}-list`} items={items} selected={selected} onAccept={accept} />
         )}

@@ -9,7 +9,7 @@ import { Link, messageHref, tabHref } from '../routes.ts';
 import { Slot } from '../slots.tsx';
 import { MessageFrame, MessageText } from '../timeline/message.tsx';
 import { t as timeline } from '../timeline/text.ts';
-import { Button, buttonClass } from '../ui/index.ts';
+import { Button, buttonClass, cx } from '../ui/index.ts';
 import { PlanList } from './plan.tsx';
 import { Ending, LiveStatus, Totals } from './status.tsx';
 import { notices, t } from './text.ts';
@@ -36,7 +36,7 @@ export function StopButton({ run }: { run: Run }) {
   );
 }
 
-const Sections = memo(({ run }: { run: Run }) => <Slot name="runSections" run={run} />);
+const Sections = memo(({ run }: { run: Run }) => <div className="max-w-2xl"><Slot name="runSections" run={run} /></div>);
 
 const Controls = memo(({ run }: { run: Run }) => (
   <>
@@ -96,7 +96,7 @@ function Card({ run, apart }: { run: Run; apart?: boolean }) {
       data-status={run.status}
     >
       {newSession.current && <p className="text-faint text-xs/5">{notices.new_session}</p>}
-      {planOpen && run.plan.length > 0 && <PlanList plan={run.plan} className="my-1.5 max-w-xl" />}
+      {planOpen && run.plan.length > 0 && <PlanList plan={run.plan} className="my-1.5 max-w-2xl" />}
       {reply ? (
         <MessageText message={reply} />
       ) : run.replyId ? (
@@ -106,9 +106,10 @@ function Card({ run, apart }: { run: Run; apart?: boolean }) {
       )}
       <Sections run={run} />
       <Ending run={run} />
-      <div className="mt-0.5 flex min-h-6 items-center gap-x-2 text-faint text-xs max-md:flex-wrap">
+      {/* While the status changes, the buttons keep to the right, so that Stop does not move under the pointer. */}
+<div className="mt-0.5 flex min-h-6 max-w-2xl items-center gap-x-2 text-faint text-xs max-md:flex-wrap">
         {run.end ? <Totals run={run} /> : <LiveStatus run={run} steps={steps} />}
-        <div className="flex shrink-0 flex-wrap items-center gap-x-0.5 max-md:shrink">
+        <div className={cx('flex shrink-0 flex-wrap items-center gap-x-0.5 max-md:shrink', !run.end && 'max-md:-ml-1.5 max-md:w-full md:ml-auto')}>
           {run.end && run.plan.length > 0 && !planOpen && (
             <Button size="xs" variant="ghost" icon={ListChecks} onClick={() => setPlanOpen(true)}>
               {t.planProgress(done, run.plan.length)}
