@@ -19,7 +19,11 @@ const PARAGRAPH = 'The **total** is recomputed in `restoreCart`, so a coupon app
 const SECTION = `## Step\\n\\n${PARAGRAPH}\\n\\n- one\\n- two\\n\\n\`\`\`ts\\nconst total = items.reduce(sum, 0);\\n\`\`\`\\n\\n`;
 
 async function newPage(browser: Browser, team: Team) {
-  const context = await browser.newContext({ baseURL: team.url, viewport: { width: 1440, height: 900 }, serviceWorkers: 'block' });
+  const context = await browser.newContext({
+    baseURL: team.url,
+    viewport: { width: 1440, height: 900 },
+    serviceWorkers: 'block',
+  });
   const [name = '', value = ''] = team.admin.cookie.split('=');
   await context.addCookies([{ name, value, url: team.url }]);
   await context.addInitScript({ path: join(import.meta.dirname, 'web-probe.js') });
@@ -46,7 +50,9 @@ async function coldLoad(browser: Browser, team: Team, groupId: string): Promise<
     );
     await page.context().close();
   }
-  const sizes = paths.filter((path) => path.endsWith('.js')).map((path) => statSync(join(ROOT, 'dist/web', `${path}.gz`)).size);
+  const sizes = paths
+    .filter((path) => path.endsWith('.js'))
+    .map((path) => statSync(join(ROOT, 'dist/web', `${path}.gz`)).size);
   return [
     figure('web.entry-js-kb', sizes.reduce((sum, size) => sum + size, 0) / 1000, 'kB'),
     figure('web.requests-before-usable', paths.length + 1, 'requests'),
@@ -57,31 +63,63 @@ async function coldLoad(browser: Browser, team: Team, groupId: string): Promise<
 async function tasksDuring(browser: Browser, page: Page, name: string, work: () => Promise<unknown>) {
   await browser.startTracing(page, { categories: ['toplevel'] });
   await work();
-  type Event = { name: string; pid: number; tid: number; dur?: number; tdur?: number; args?: { name?: string } };
+  type Event = {
+    name: string;
+    pid: number;
+    tid: number;
+    dur?: number;
+    tdur?: number;
+    args?: { name?: string };
+  };
   const events: Event[] = JSON.parse((await browser.stopTracing()).toString()).traceEvents;
-  const mains = new Set(events.filter(({ args }) => args?.name === 'CrRendererMain').map(({ pid, tid }) => `${pid} ${tid}`));
+  const mains = new Set(
+    events.filter(({ args }) => args?.name === 'CrRendererMain').map(({ pid, tid }) => `${pid} ${tid}`),
+  );
   const tasks = events.filter(({ name, pid, tid }) => name.endsWith('RunTask') && mains.has(`${pid} ${tid}`));
   if (tasks.length === 0) throw new Error('The trace holds no task of the page');
   return [
-    figure(`web.${name}-longest-task`, percentile(tasks.map(({ dur = 0 }) => dur / 1000), 100), 'ms'),
-    figure(`web.${name}-longest-task-cpu`, percentile(tasks.map(({ tdur = 0 }) => tdur / 1000), 100), 'ms'),
+    figure(
+      `web.${name}-longest-task`,
+      percentile(
+        tasks.map(({ dur = 0 }) => dur / 1000),
+        100,
+      ),
+      'ms',
+    ),
+    figure(
+      `web.${name}-longest-task-cpu`,
+      percentile(
+        tasks.map(({ tdur = 0 }) => tdur / 1000),
+        100,
+      ),
+      'ms',
+    ),
   ];
 }
 
 async function sendAndSwitch(page: Page, groupIds: string[]): Promise<Figure[]> {
   await show(page, `/g/${groupIds.at(-1)}`);
   const switches: number[] = [];
-  for (let n = 0; n < 6 * groupIds.length; n++) switches.push(await page.evaluate(`probe.switchTo('${groupIds[n % groupIds.length]}')`));
+  for (let n = 0; n < 6 * groupIds.length; n++)
+    switches.push(await page.evaluate(`probe.switchTo('${groupIds[n % groupIds.length]}')`));
   const sends: { ms: number; missedFrames: number }[] = [];
   for (let n = 0; n < 30; n++) sends.push(await page.evaluate(`probe.send('Message number ${n}.')`));
   return [
     figure('web.switch-group-p50', median(switches.slice(groupIds.length)), 'ms'),
     figure('web.send-to-shown-p50', median(sends.map(({ ms }) => ms)), 'ms'),
-    figure('web.send-frames-missed-max', Math.max(...sends.map(({ missedFrames }) => missedFrames)), 'frames'),
+    figure(
+      'web.send-frames-missed-max',
+      Math.max(...sends.map(({ missedFrames }) => missedFrames)),
+      'frames',
+    ),
   ];
 }
 
-async function scrolling(browser: Browser, page: Page, { groupId, marks }: { groupId: string; marks: string[] }) {
+async function scrolling(
+  browser: Browser,
+  page: Page,
+  { groupId, marks }: { groupId: string; marks: string[] },
+) {
   await show(page, `/g/${groupId}`);
   let passed = 0;
   const tasks = await tasksDuring(browser, page, 'scroll', async () => {
@@ -97,7 +135,8 @@ async function running(browser: Browser, page: Page, team: Team): Promise<Figure
   const { admin } = team;
   const machine = await team.addMachine();
   const botIds: string[] = [];
-  for (const name of 'ABCDE') botIds.push((await admin.api('POST /api/bots', { name, agent: 'claude', machineId: machine.id })).id);
+  for (const name of 'ABCDE')
+    botIds.push((await admin.api('POST /api/bots', { name, agent: 'claude', machineId: machine.id })).id);
   const { id: groupId } = await admin.api('POST /api/groups', { name: 'Runs', botIds });
   async function askAll(script: string) {
     const { runIds } = await admin.send(groupId, `@A @B @C @D @E ${script}`);
@@ -107,7 +146,9 @@ async function running(browser: Browser, page: Page, team: Team): Promise<Figure
   await admin.send(groupId, 'Ready');
   await show(page, `/g/${groupId}`);
   await askAll('::say Hello');
-  const tasks = await tasksDuring(browser, page, 'stream', () => askAll(`::say ${SECTION} ::count 25 15 `.repeat(10)));
+  const tasks = await tasksDuring(browser, page, 'stream', () =>
+    askAll(`::say ${SECTION} ::count 25 15 `.repeat(10)),
+  );
 
   const cdp = await page.context().newCDPSession(page);
   async function heapAfter(runs: number) {
@@ -116,7 +157,11 @@ async function running(browser: Browser, page: Page, team: Team): Promise<Figure
     return (await cdp.send('Runtime.getHeapUsage')).usedSize / 1e6;
   }
   const [before, after] = [await heapAfter(300), await heapAfter(200)];
-  return [...tasks, figure('web.heap', after, 'MB'), figure('web.heap-growth-200-runs', after - before, 'MB')];
+  return [
+    ...tasks,
+    figure('web.heap', after, 'MB'),
+    figure('web.heap-growth-200-runs', after - before, 'MB'),
+  ];
 }
 
 export async function run(): Promise<Figure[]> {

@@ -44,7 +44,12 @@ async function restart() {
 
 let queue = restart();
 let timer;
-const sources = ['apps/cli', 'apps/daemon', 'apps/server', ...readdirSync(join(root, 'packages')).map((name) => `packages/${name}`)];
+const sources = [
+  'apps/cli',
+  'apps/daemon',
+  'apps/server',
+  ...readdirSync(join(root, 'packages')).map((name) => `packages/${name}`),
+];
 for (const folder of sources) {
   watch(join(root, folder, 'src'), { recursive: true }, (_event, name) => {
     if (name?.endsWith('.test.ts')) return;

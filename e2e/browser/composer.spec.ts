@@ -6,8 +6,15 @@ test('Enter that confirms an input method’s candidate sends nothing', async ({
   await expect(composer(page)).toHaveAttribute('placeholder', '发消息给 IME');
   await composer(page).focus();
   const cdp = await page.context().newCDPSession(page);
-  const enter = (windowsVirtualKeyCode) => cdp.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: 'Enter', code: 'Enter', windowsVirtualKeyCode });
-  const compose = (text) => cdp.send('Input.imeSetComposition', { text, selectionStart: text.length, selectionEnd: text.length });
+  const enter = (windowsVirtualKeyCode) =>
+    cdp.send('Input.dispatchKeyEvent', {
+      type: 'rawKeyDown',
+      key: 'Enter',
+      code: 'Enter',
+      windowsVirtualKeyCode,
+    });
+  const compose = (text) =>
+    cdp.send('Input.imeSetComposition', { text, selectionStart: text.length, selectionEnd: text.length });
 
   await compose('nihao');
   await enter(13);
@@ -19,16 +26,19 @@ test('Enter that confirms an input method’s candidate sends nothing', async ({
   await expect(composer(page)).toHaveValue('你好世界');
 
   await page.keyboard.press('Shift+Enter');
-  await page.keyboard.insertText('再见');
+  await page.keyboard.insertText('**注意：**再见');
   await page.keyboard.press('Enter');
   await expect(timeline(page).locator('[data-message]')).toHaveCount(1);
   const { items } = await team.admin.api('GET /api/groups/:groupId/messages', { groupId });
-  expect(items.map(({ text }) => text)).toEqual(['你好世界\n再见']);
+  expect(items.map(({ text }) => text)).toEqual(['你好世界\n**注意：**再见']);
+  await expect(timeline(page).locator('strong')).toHaveText('注意：');
 });
 
 test('sending and copying work outside a secure context', async ({ team, machine, open }) => {
   const { groupId } = await team.addBot(machine);
-  const page = await open(team.admin, `/g/${groupId}`, { baseURL: team.url.replace('127.0.0.1', 'insecure.test') });
+  const page = await open(team.admin, `/g/${groupId}`, {
+    baseURL: team.url.replace('127.0.0.1', 'insecure.test'),
+  });
   expect(await page.evaluate(() => [isSecureContext, 'clipboard' in navigator])).toEqual([false, false]);
   await send(page, '@Bot ::say ```ts\\nconst answer = 42;\\n```');
   await expect(runCard(page)).toHaveAttribute('data-status', 'completed');
@@ -38,7 +48,11 @@ test('sending and copying work outside a secure context', async ({ team, machine
   await expect(composer(page)).toHaveValue('const answer = 42;');
 });
 
-test('HTML, script links and remote images stay inert, in messages, names and an agent’s output', async ({ team, machine, open }) => {
+test('HTML, script links and remote images stay inert, in messages, names and an agent’s output', async ({
+  team,
+  machine,
+  open,
+}) => {
   const tag = '<img src=x onerror=alert(1)>';
   const remote = `${team.url.replace('127.0.0.1', 'insecure.test')}/icon.svg`;
   const hostile = `${tag} <script>alert(2)</script> [one](javascript:alert(3)) [two](JaVa&#83;cript:alert(4)) [three](data:text/html,x) ![pixel](${remote}) &lt;b&gt;`;
@@ -56,7 +70,9 @@ test('HTML, script links and remote images stay inert, in messages, names and an
   await expect(page.getByRole('region', { name: 'Steps' })).toContainText('<svg/onload=alert(5)>');
   await expect(page.getByRole('heading', { level: 1 })).toHaveText(tag);
   await expect(page.getByRole('main').locator('img, script, b, [onload]')).toHaveCount(0);
-  expect(new Set(await page.locator('.markdown a').evaluateAll((links) => links.map(({ href }) => href)))).toEqual(new Set([remote]));
+  expect(
+    new Set(await page.locator('.markdown a').evaluateAll((links) => links.map(({ href }) => href))),
+  ).toEqual(new Set([remote]));
   expect(harm).toEqual([]);
   const policy = (await page.request.get('/')).headers()['content-security-policy'];
   expect(policy).toContain("default-src 'self'");
@@ -68,7 +84,11 @@ test('a whole turn with an approval can be done by keyboard', async ({ team, mac
   const page = await open(team.admin, `/g/${groupId}`);
   async function tabBackTo(target) {
     await expect(target).toBeVisible();
-    for (let presses = 0; presses < 25 && !(await target.evaluate((element) => element === document.activeElement)); presses++) {
+    for (
+      let presses = 0;
+      presses < 25 && !(await target.evaluate((element) => element === document.activeElement));
+      presses++
+    ) {
       await page.keyboard.press('Shift+Tab');
     }
     await expect(target).toBeFocused();
@@ -91,12 +111,18 @@ test('a whole turn with an approval can be done by keyboard', async ({ team, mac
   await expect(composer(page)).toBeFocused();
 });
 
-for (const [name, options] of Object.entries({ 'a light desktop': {}, 'a dark phone': { ...PHONE, colorScheme: 'dark' } })) {
+for (const [name, options] of Object.entries({
+  'a light desktop': {},
+  'a dark phone': { ...PHONE, colorScheme: 'dark' },
+})) {
   test(`the main screens pass axe and fit on ${name}`, async ({ team, machine, open }) => {
     test.slow();
     const { admin } = team;
     const { groupId, botId } = await team.addBot(machine);
-    await admin.turn(groupId, '@Bot ::think Hm ::shell ls ::say **Done**, see [docs](https://example.com)\\n```js\\nlet a = "b"; // c\\n```');
+    await admin.turn(
+      groupId,
+      '@Bot ::think Hm ::shell ls ::say **Done**, see [docs](https://example.com)\\n```js\\nlet a = "b"; // c\\n```',
+    );
     await admin.turn(groupId, '@Bot ::fail -32000 Authentication required');
     const runId = await admin.start(groupId, '@Bot ::plan +Look | >Test | Ship ::shell touch made');
     await admin.run(runId, 'awaiting_approval');
@@ -113,7 +139,9 @@ for (const [name, options] of Object.entries({ 'a light desktop': {}, 'a dark ph
     for (const [path, text] of Object.entries(screens)) {
       await page.goto(path);
       await expect(page.getByText(text).first()).toBeVisible();
-      expect(await page.getByRole('main').evaluate((main) => main.scrollWidth - main.clientWidth), path).toBe(0);
+      expect(await page.getByRole('main').evaluate((main) => main.scrollWidth - main.clientWidth), path).toBe(
+        0,
+      );
       await expectAccessible(page);
     }
     await page.goto('/');

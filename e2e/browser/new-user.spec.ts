@@ -53,10 +53,14 @@ test('two people go from an empty server to using each other’s Bots', async ({
   await expect(ana.getByRole('option', { name: /Atlas/ })).toBeVisible();
   await ana.keyboard.press('Enter');
   await expect(composer(ana)).toHaveValue('@Atlas ');
-  await ana.keyboard.insertText('::think Let me look ::plan +Look | >Answer ::shell echo tool-$((1+1)) ::say All good');
+  await ana.keyboard.insertText(
+    '::think Let me look ::plan +Look | >Answer ::shell echo tool-$((1+1)) ::say All good',
+  );
   await ana.keyboard.press('Enter');
   await expect(runCard(ana).getByRole('list', { name: 'Plan' })).toContainText('Answer');
-  await runCard(ana).getByRole('button', { name: /^Allow( once)?$/ }).click();
+  await runCard(ana)
+    .getByRole('button', { name: /^Allow( once)?$/ })
+    .click();
   await expect(runCard(ana)).toHaveAttribute('data-status', 'completed');
   await expect(runCard(ana)).toContainText('All good');
   await runCard(ana).getByRole('link', { name: 'Process' }).click();

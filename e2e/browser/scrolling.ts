@@ -28,8 +28,11 @@ export const scrollThrough = (page: Page, direction: 1 | -1, last: number) =>
       let drift = 0;
       while (!met.has(last)) {
         box.scrollTop += direction * 600;
-        const lines = () => [...box.querySelectorAll('.markdown p')].filter((p) => /^line \d+$/.test(p.textContent));
-        const onScreen = lines().find((p) => p.getBoundingClientRect().top > box.getBoundingClientRect().top + 200);
+        const lines = () =>
+          [...box.querySelectorAll('.markdown p')].filter((p) => /^line \d+$/.test(p.textContent));
+        const onScreen = lines().find(
+          (p) => p.getBoundingClientRect().top > box.getBoundingClientRect().top + 200,
+        );
         const before = onScreen?.getBoundingClientRect().top ?? 0;
         for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
         if (onScreen) drift = Math.max(drift, Math.abs(onScreen.getBoundingClientRect().top - before));

@@ -4,7 +4,7 @@ import { startProxy } from '@gonggong/testkit';
 import { composer, expect, runCard, send, test, timeline } from './fixtures.ts';
 import { line, postLines, scrollThrough, upTo } from './scrolling.ts';
 
-let proxy;
+let proxy: Awaited<ReturnType<typeof startProxy>>;
 test.beforeEach(async ({ team }) => {
   proxy = await startProxy(() => [Number(new URL(team.url).port)]);
 });
@@ -12,14 +12,20 @@ test.afterEach(() => proxy.close());
 
 const connection = (page) => page.getByRole('navigation').getByRole('status');
 
-test('a browser that was away catches up with no hole, whether it missed little or much', async ({ team, open }) => {
+test('a browser that was away catches up with no hole, whether it missed little or much', async ({
+  team,
+  open,
+}) => {
   const { admin } = team;
   const { id: groupId } = await admin.api('POST /api/groups', { name: 'Away' });
   await postLines(admin, groupId, 1, 3);
   const page = await open(admin, `/g/${groupId}`, { baseURL: proxy.url });
   await expect(connection(page)).toHaveText('Connected');
 
-  for (const [from, to] of [[4, 70], [71, 600]]) {
+  for (const [from, to] of [
+    [4, 70],
+    [71, 600],
+  ]) {
     const reconnect = proxy.block();
     await expect(connection(page)).toHaveText('Reconnecting…');
     await postLines(admin, groupId, from, to);
@@ -32,11 +38,18 @@ test('a browser that was away catches up with no hole, whether it missed little 
   }
 });
 
-test('a browser that opens or reconnects in the middle of a run sees the whole text', async ({ team, machine, open }) => {
+test('a browser that opens or reconnects in the middle of a run sees the whole text', async ({
+  team,
+  machine,
+  open,
+}) => {
   const { admin } = team;
   const { groupId } = await team.addBot(machine);
   const gates = team.folder();
-  const runId = await admin.start(groupId, `@Bot ::count 50 ::await ${gates}/a ::say alpha ::await ${gates}/b ::raw " beta" ::await ${gates}/c`);
+  const runId = await admin.start(
+    groupId,
+    `@Bot ::count 50 ::await ${gates}/a ::say alpha ::await ${gates}/b ::raw " beta" ::await ${gates}/c`,
+  );
   const reply = async () => (await admin.api('GET /api/runs/:runId', { runId })).reply;
   const counted = upTo(50).join(' ');
   await expect.poll(reply).toContain(counted);
@@ -81,7 +94,8 @@ test('messages typed offline survive a reload, and are sent once and in order', 
   await page.route('**/messages', loseAnswer, { times: 1 });
   reconnect();
   await page.goto(`/g/${groupId}`);
-  const stored = async () => (await admin.api('GET /api/groups/:groupId/messages', { groupId })).items.map(({ text }) => text);
+  const stored = async () =>
+    (await admin.api('GET /api/groups/:groupId/messages', { groupId })).items.map(({ text }) => text);
   await expect.poll(stored).toEqual(['first', 'second']);
   await expect(timeline(page).locator('[data-message] .markdown')).toHaveText(['first', 'second']);
   await expect(page.locator('[data-unsent]')).toHaveCount(0);

@@ -3,7 +3,10 @@ import { join } from 'node:path';
 import { composer, expect, runCard, send, test, timeline } from './fixtures.ts';
 import { frames, line, postLines, scrollThrough, upTo } from './scrolling.ts';
 
-test('a link opens at its message, and scrolling either way from there is steady and complete', async ({ team, open }) => {
+test('a link opens at its message, and scrolling either way from there is steady and complete', async ({
+  team,
+  open,
+}) => {
   const { id: groupId } = await team.admin.api('POST /api/groups', { name: 'History' });
   const ids = await postLines(team.admin, groupId, 1, 500);
   const page = await open(team.admin, `/g/${groupId}?m=${ids[199]}`);
@@ -23,10 +26,18 @@ test('a link opens at its message, and scrolling either way from there is steady
   await expect(line(page, 500)).toBeInViewport();
 });
 
-test('the page follows a stream at the end, and holds still for someone reading between two', async ({ team, machine, open }) => {
+test('the page follows a stream at the end, and holds still for someone reading between two', async ({
+  team,
+  machine,
+  open,
+}) => {
   const { admin } = team;
   const { groupId } = await team.addBot(machine, { name: 'Above' });
-  const { id: botId } = await admin.api('POST /api/bots', { name: 'Below', agent: 'claude', machineId: machine.id });
+  const { id: botId } = await admin.api('POST /api/bots', {
+    name: 'Below',
+    agent: 'claude',
+    machineId: machine.id,
+  });
   await admin.api('PUT /api/groups/:groupId/bots/:botId', { groupId, botId });
   const gate = join(team.folder(), 'go');
   const words = 'some more words\\n\\n'.repeat(12);

@@ -1,10 +1,16 @@
-import type { WebEvent } from '@gonggong/protocol';
+import { restClient, type WebEvent } from '@gonggong/protocol';
 import { useCallback, useEffect, useEffectEvent, useSyncExternalStore } from 'react';
 import { useStore } from 'zustand';
 import { useShallow } from 'zustand/react/shallow';
-import { api } from './api.ts';
+import { request } from './api.ts';
 import { queryClient, refetch } from './queries.ts';
 import { type Entity, GroupSync, type Kind, LiveSocket, Outbox, StepSync } from './sync/index.ts';
+
+/** A request that a dead connection swallows must not hold up the ones that wait for it. */
+const REQUEST_MS = 30_000;
+const api = restClient(({ path, ...init }) =>
+  request(path, { ...init, signal: AbortSignal.timeout(REQUEST_MS) }),
+);
 
 /** This page's copy of the server's state: `sync/` joined to the browser, and the hooks that read it. */
 export const groupSync = new GroupSync(api);

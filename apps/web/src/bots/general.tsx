@@ -7,6 +7,7 @@ import { useAction } from '../queries.ts';
 import { groupHref, Link, navigate, settingsHref } from '../routes.ts';
 import { AuthorAvatar } from '../shell/author-avatar.tsx';
 import {
+  Badge,
   Button,
   common,
   confirmAction,
@@ -82,10 +83,7 @@ export default function General({ bot }: { bot: Bot }) {
           />
         </Field>
       </Form>
-      <Section
-        title={t.groups}
-        description={!groups.some(({ botIds }) => botIds.includes(botId)) && t.noGroups}
-      >
+      <Section title={t.groups} description={groups.length === 0 ? t.noGroups : t.groupsHint}>
         <List>
           {groups.map(({ id: groupId, name, botIds }) => (
             <ListRow
@@ -97,7 +95,9 @@ export default function General({ bot }: { bot: Bot }) {
                 </Link>
               }
             >
-              {!botIds.includes(botId) && (
+              {botIds.includes(botId) ? (
+                <Badge tone="ok">{t.member}</Badge>
+              ) : (
                 <Button size="sm" onClick={() => seat.mutate({ groupId, botId })}>
                   {common.add}
                 </Button>

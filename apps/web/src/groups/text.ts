@@ -22,7 +22,8 @@ export const t = catalogue(
     invite: 'Invite by link',
     addBot: 'Add a Bot',
     newBot: 'New Bot…',
-    botsHint: 'Only its owner can add a Bot. It works on their machine.',
+    botsHint:
+      'Only its owner can add a Bot. It works on their machine, and clones the group’s repository with their git credentials.',
     botDetail: (owner: string, machine: string) => `${owner} · ${machine}`,
     removeBotHint: 'Its runs here stop. Its messages and workspace stay.',
     leave: 'Leave this chat',
@@ -51,7 +52,7 @@ export const t = catalogue(
     invite: '通过链接邀请',
     addBot: '添加 Bot',
     newBot: '新建 Bot…',
-    botsHint: '只有 Bot 的主人可以添加它，它在主人的机器上工作。',
+    botsHint: '只有 Bot 的主人可以添加它，它在主人的机器上工作，并使用主人的 git 凭据克隆群组仓库。',
     botDetail: (owner, machine) => `${owner} · ${machine}`,
     removeBotHint: '它在此处的运行会停止，消息和工作区会保留。',
     leave: '退出此会话',

@@ -35,6 +35,11 @@ function Mentions({ text }: { text: string }) {
   return sequence([...parts, text.slice(at)]);
 }
 
+const words = (text: string) => (/[@＠]/.test(text) ? <Mentions text={text} /> : text);
+
+/** CommonMark leaves `**注意：**内容` unmarked, because no space follows the punctuation. Agents write it all the time. */
+const CJK_BOLD = /\*\*(?=[^*]*[\u3000-\u9FFF\uFF00-\uFFEF])([^*\s][^*]*)(?<!\s)\*\*/;
+
 /** An entity holds no markup, so the browser's parser can safely be asked for its character. */
 const decodeEntities = (text: string) =>
   text.replace(
@@ -137,8 +142,8 @@ function render(any: Token): ReactNode {
       return token.text;
     case 'text': {
       if (token.tokens) return all(token.tokens);
-      const text = decodeEntities(token.text);
-      return /[@＠]/.test(text) ? <Mentions text={text} /> : text;
+      const parts = token.text.split(CJK_BOLD).map(decodeEntities);
+      return sequence(parts.map((text, index) => (index % 2 ? <strong>{words(text)}</strong> : words(text))));
     }
     default:
       return createElement(

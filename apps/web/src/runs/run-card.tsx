@@ -36,7 +36,11 @@ export function StopButton({ run }: { run: Run }) {
   );
 }
 
-const Sections = memo(({ run }: { run: Run }) => <div className="max-w-2xl"><Slot name="runSections" run={run} /></div>);
+const Sections = memo(({ run }: { run: Run }) => (
+  <div className="max-w-2xl">
+    <Slot name="runSections" run={run} />
+  </div>
+));
 
 const Controls = memo(({ run }: { run: Run }) => (
   <>
@@ -107,9 +111,14 @@ function Card({ run, apart }: { run: Run; apart?: boolean }) {
       <Sections run={run} />
       <Ending run={run} />
       {/* While the status changes, the buttons keep to the right, so that Stop does not move under the pointer. */}
-<div className="mt-0.5 flex min-h-6 max-w-2xl items-center gap-x-2 text-faint text-xs max-md:flex-wrap">
+      <div className="mt-0.5 flex min-h-6 max-w-2xl items-center gap-x-2 text-faint text-xs max-md:flex-wrap">
         {run.end ? <Totals run={run} /> : <LiveStatus run={run} steps={steps} />}
-        <div className={cx('flex shrink-0 flex-wrap items-center gap-x-0.5 max-md:shrink', !run.end && 'max-md:-ml-1.5 max-md:w-full md:ml-auto')}>
+        <div
+          className={cx(
+            'flex shrink-0 flex-wrap items-center gap-x-0.5 max-md:shrink',
+            !run.end && 'max-md:-ml-1.5 max-md:w-full md:ml-auto',
+          )}
+        >
           {run.end && run.plan.length > 0 && !planOpen && (
             <Button size="xs" variant="ghost" icon={ListChecks} onClick={() => setPlanOpen(true)}>
               {t.planProgress(done, run.plan.length)}

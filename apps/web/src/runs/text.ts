@@ -73,7 +73,7 @@ export const waits = catalogue<Record<WaitReason, (cast: Cast) => string>>(
     no_slot: ({ bot }) => `${bot} 正忙于其他会话。`,
     workspace: ({ bot }) => `${bot} 的工作区尚未就绪。`,
     outside_hours: ({ bot, owner, when }) =>
-      `${owner} 只在特定时段共享 ${bot}。${when ? `将于 ${when} 开始。` : ''}`,
+      `${owner} 只在特定时段出借 ${bot}。${when ? `将于 ${when} 开始。` : ''}`,
   },
 );
 
@@ -160,7 +160,7 @@ export const endings = catalogue<Record<Exclude<EndReason, 'answered'>, (cast: C
     ],
     provider_error: () => ['模型供应商返回了错误。', '请重试；若持续失败，请检查机器上的供应商配置。'],
     quota_exhausted: ({ owner }) => [`${owner} 的模型额度已用完。`, '请等待额度重置，或切换供应商。'],
-    lending_paused: ({ bot, owner }) => [`${owner} 已暂停向他人共享 ${bot}。`, '请在恢复共享后再试。'],
+    lending_paused: ({ bot, owner }) => [`${owner} 已暂停向他人出借 ${bot}。`, '请在恢复出借后再试。'],
     allowance_used: ({ bot, owner, when }) => [
       `${owner} 为 ${bot} 设置的额度已用完。`,
       when ? `将于 ${when} 恢复。` : `${owner} 可以提高额度。`,

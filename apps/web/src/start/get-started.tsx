@@ -137,7 +137,7 @@ export default function GetStarted() {
                   {step.action}
                 </Button>
               </div>
-              {step.done && step.result}
+              {step.done && step.result && <div className="space-y-3">{step.result}</div>}
             </div>
           </li>
         ))}

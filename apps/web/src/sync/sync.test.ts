@@ -13,13 +13,23 @@ const page = (rev, events, more = {}) => ({
   t: 'page',
   thread: '',
   side: 'replace',
-  page: { rev, items: events.map(({ message }) => message), related: [], hasOlder: false, hasNewer: false, ...more },
+  page: {
+    rev,
+    items: events.map(({ message }) => message),
+    related: [],
+    hasOlder: false,
+    hasNewer: false,
+    ...more,
+  },
 });
 const seqs = (state) => messagesOf(state).map(({ seq }) => seq);
 
 test('events in any order, repeated, and around the first page, give the same state and never a hole', () => {
   const history = [1, 2, 3, 4, 5, 6].map((rev) => posted(rev)).concat(posted(7, 2), posted(8, 5));
-  const inputs = [page(2, history.slice(0, 2)), ...[...history, ...history].map((event) => ({ t: 'events', events: [event] }))];
+  const inputs = [
+    page(2, history.slice(0, 2)),
+    ...[...history, ...history].map((event) => ({ t: 'events', events: [event] })),
+  ];
   fc.assert(
     fc.property(fc.shuffledSubarray(inputs, { minLength: inputs.length }), (shuffled) => {
       let state = EMPTY_GROUP;
@@ -47,7 +57,11 @@ test('a new message does not join a timeline that is open further back, and is f
 });
 
 test('a delta is merged once, a gap is noticed, and a long run keeps only its latest steps', () => {
-  const text = (from, step, offset, text) => ({ from, to: from + 1, steps: [{ kind: 'text', step, offset, text }] });
+  const text = (from, step, offset, text) => ({
+    from,
+    to: from + 1,
+    steps: [{ kind: 'text', step, offset, text }],
+  });
   let held = applyDelta({ steps: [], seq: 0, hasOlder: false }, text(0, 0, 0, 'ab'));
   held = applyDelta(held, text(1, 0, 1, 'bc'));
   expect(applyDelta(held, text(1, 0, 1, 'bc')).steps).toMatchObject([{ text: 'abc' }]);
@@ -67,7 +81,9 @@ test('a refused message keeps its text and holds up no other', async () => {
   };
   const outbox = new Outbox(api, async () => {});
   for (const text of ['one', 'bad', 'two']) outbox.send({ groupId: 'g', text });
-  await expect.poll(() => outbox.store.getState().items).toMatchObject([{ state: 'refused', input: { text: 'bad' } }]);
+  await expect
+    .poll(() => outbox.store.getState().items)
+    .toMatchObject([{ state: 'refused', input: { text: 'bad' } }]);
   expect(sent).toEqual(['one', 'two']);
 });
 

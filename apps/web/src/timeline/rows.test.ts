@@ -2,13 +2,26 @@ import { expect, test } from 'vitest';
 import { buildRows } from './rows.ts';
 
 const NOON = new Date(2030, 0, 1, 12).getTime();
-const message = (seq, author, minutes = 0, more = {}) => ({ id: `m${seq}`, seq, author: { kind: 'user', id: author }, createdAt: NOON + minutes * 60_000, ...more });
+const message = (seq, author, minutes = 0, more = {}) => ({
+  id: `m${seq}`,
+  seq,
+  author: { kind: 'user', id: author },
+  createdAt: NOON + minutes * 60_000,
+  ...more,
+});
 const runs = new Map([['r', { id: 'r', messageId: 'm1', replyId: 'm9' }]]);
 const reply = message(9, 'bot', 0, { runId: 'r' });
-const build = (messages, more = {}) => buildRows({ messages, runs, outgoing: [], meId: 'ana', hasOlder: false, apart: new Set(), ...more }).rows;
+const build = (messages, more = {}) =>
+  buildRows({ messages, runs, outgoing: [], meId: 'ana', hasOlder: false, apart: new Set(), ...more }).rows;
 
 test('one author’s messages share a heading until a pause, a new day or someone else', () => {
-  const rows = build([message(2, 'ana'), message(3, 'ana', 1), message(4, 'ana', 9), message(5, 'ben', 9), message(6, 'ben', 1440)]);
+  const rows = build([
+    message(2, 'ana'),
+    message(3, 'ana', 1),
+    message(4, 'ana', 9),
+    message(5, 'ben', 9),
+    message(6, 'ben', 1440),
+  ]);
   expect(rows.map(({ continued }) => continued)).toEqual([false, true, false, false, false]);
   expect(rows.map(({ newDay }) => newDay)).toEqual([true, false, false, false, true]);
 });

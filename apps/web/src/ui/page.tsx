@@ -46,17 +46,17 @@ interface PageProps {
 }
 
 export function Page({ actions, tabs, wide, children, ...header }: PageProps) {
+  const width = wide ? 'max-w-5xl' : 'max-w-2xl';
   return (
     <div className="flex min-h-0 min-w-0 flex-1 flex-col">
       <PageHeader {...header}>{actions}</PageHeader>
-      {tabs && <div className="shrink-0 border-b px-2 py-1.5 md:px-4">{tabs}</div>}
+      {tabs && (
+        <div className="shrink-0 border-b">
+          <div className={cx('mx-auto px-2 py-1.5 md:px-6', width)}>{tabs}</div>
+        </div>
+      )}
       <div className="relative flex-1 overflow-y-auto">
-        <div
-          className={cx(
-            'mx-auto flex min-h-full flex-col gap-8 px-4 py-6 md:px-6 md:py-8',
-            wide ? 'max-w-5xl' : 'max-w-2xl',
-          )}
-        >
+        <div className={cx('mx-auto flex min-h-full flex-col gap-8 px-4 py-6 md:px-6 md:py-8', width)}>
           {children}
         </div>
       </div>
