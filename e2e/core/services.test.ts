@@ -76,6 +76,25 @@ test('a service outlives its turn; members follow its log, stop it and restart i
   await ask('stop', 'web');
 });
 
+test('a stopped turn leaves a service running, and a preview follows it to the port that it picks', async () => {
+  const runId = await admin.start(
+    groupId,
+    `${toolCall('service_start', { name: 'any', command: sampleSite(0) })} ::sleep 60000`,
+  );
+  await until(async () => (await service('any')) && (await logs('any')).text.includes('Listening'));
+  await admin.api('POST /api/runs/:runId/stop', { runId });
+  await admin.run(runId);
+  const viewer = await Visitor.of(
+    ben,
+    previewIdIn(await use('preview_expose', { service: 'any', title: 'Any' })),
+  );
+  const before = await viewer.json('/stats');
+  await ask('restart', 'any');
+  await until(async () => (await viewer.get('/')).status === 200);
+  expect((await viewer.json('/stats')).pid).not.toBe(before.pid);
+  await ask('stop', 'any');
+});
+
 test('a port that passes to another process is no longer shown', async () => {
   const port = await freePort();
   const previewId = await exposeService(admin, groupId, {

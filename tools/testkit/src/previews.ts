@@ -40,7 +40,7 @@ export async function exposeService(
 }
 
 /** Browsers take every name of a preview to loopback; the system's resolver may not. */
-const toLoopback: LookupFunction = (_name, { all }, done) =>
+export const toLoopback: LookupFunction = (_name, { all }, done) =>
   done(null, all ? [{ address: '127.0.0.1', family: 4 }] : '127.0.0.1', 4);
 
 interface Call {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type OpenPreview, Problem } from '@gonggong/protocol';
 import type { Feature, Platform } from '../feature.ts';
 import type { Authorize } from '../permissions/index.ts';
-import { connectTo, listenersOf } from '../services/listeners.ts';
+import { connectTo, holdersAmong, listListeners } from '../services/listeners.ts';
 import type { ServiceRegistry } from '../services/registry.ts';
 import { type Service, seatOf } from '../services/service.ts';
 import type { Workspaces } from '../workspaces/index.ts';
@@ -15,7 +15,9 @@ async function portOf(service: Service) {
   const { name, port } = service.spec;
   if (!service.isLive) throw new Problem('unavailable', `The service ${name} is not running`);
   if (port) return port;
-  const ports = (await listenersOf(service.pids)).flatMap(({ port, isOwn }) => (isOwn ? port : []));
+  const listeners = await listListeners();
+  const holders = await holdersAmong(await service.pids());
+  const ports = listeners.flatMap(({ port, holder }) => (holders.includes(holder) ? port : []));
   if (ports.length === 0) throw new Problem('unavailable', `The service ${name} listens on no port yet`);
   return Math.min(...ports);
 }
@@ -38,11 +40,22 @@ export async function previews(
   function sourceOf({ source, ...preview }: OpenPreview): Source {
     const seat = seatOf(preview);
     switch (source.kind) {
-      case 'port':
+      case 'port': {
+        const { service } = source;
+        let { port } = source;
+        async function followService() {
+          port = await portOf(services.get(seat, service ?? ''));
+          return guard.addressOf(seat, port);
+        }
         return {
-          locate: async () =>
-            guard.addressOf(seat, source.port ?? (await portOf(services.get(seat, source.service ?? '')))),
+          locate: () =>
+            port
+              ? guard
+                  .addressOf(seat, port)
+                  .catch((error) => (source.port ? Promise.reject(error) : followService()))
+              : followService(),
         };
+      }
       case 'static': {
         const serve = async () =>
           (await import('./static-site.ts')).serveFolder(() => workspaces.folderOf(seat), source.dir);
@@ -116,7 +129,6 @@ export async function previews(
             );
         }
         await guard.setConsent(seat, port, holder === 'foreign');
-        for (const upstream of open.values()) upstream.lose();
         const service =
           named ?? services.ofSeat(seat).find(({ isLive, spec }) => isLive && spec.port === port);
         // Without a port, the preview follows its service to whichever one it has after a restart.

@@ -1,7 +1,7 @@
 import { Problem } from '@gonggong/protocol';
 import { z } from 'zod';
 import type { Platform } from '../feature.ts';
-import { LOOPBACK_HOSTS, listenersOf } from '../services/listeners.ts';
+import { holdersAmong, LOOPBACK_HOSTS, listListeners } from '../services/listeners.ts';
 
 const FILE = 'preview-ports.json';
 
@@ -19,6 +19,8 @@ export const nothingListens = (port: number) => new Problem('unavailable', `Noth
  */
 export class PortGuard {
   private consents = new Set<string>();
+  /** By seat. Walking the process table is slow, so it is done only for a listener that is not known. */
+  private readonly ownHolders = new Map<string, Set<string>>();
 
   constructor(private readonly platform: Pick<Platform, 'home' | 'log' | 'processes'>) {}
 
@@ -31,10 +33,11 @@ export class PortGuard {
 
   /** The hosts on which the seat's processes listen; `foreign` if any other process has the port. */
   async holderOf(seat: string, port: number): Promise<string[] | 'foreign'> {
-    const listeners = (await listenersOf(() => this.platform.processes.pidsOf(seat))).filter(
-      (listener) => listener.port === port,
-    );
-    return listeners.every(({ isOwn }) => isOwn) ? listeners.map(({ host }) => host) : 'foreign';
+    const listeners = (await listListeners()).filter((listener) => listener.port === port);
+    const areOwn = () => listeners.every(({ holder }) => this.ownHolders.get(seat)?.has(holder));
+    if (!areOwn())
+      this.ownHolders.set(seat, new Set(await holdersAmong(await this.platform.processes.pidsOf(seat))));
+    return areOwn() ? listeners.map(({ host }) => host) : 'foreign';
   }
 
   async setConsent(seat: string, port: number, isGiven: boolean) {

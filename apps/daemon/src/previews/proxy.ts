@@ -34,6 +34,10 @@ export class PortProxy {
     });
   }
 
+  get isConnected() {
+    return this.pool.stats.connected > 0;
+  }
+
   relay(stream: TunnelStream, target: PortTarget) {
     const exchange = new Exchange(stream, target, this.port, this.pinning);
     const { method, body } = stream.request;

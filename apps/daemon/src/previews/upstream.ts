@@ -4,8 +4,8 @@ import type { PortTarget } from './exchange.ts';
 import { type Address, nothingListens } from './port-guard.ts';
 import type { PortProxy } from './proxy.ts';
 
-/** Finding out who holds a port takes tens of milliseconds, and a page opens many connections at once. */
-const ADDRESS_TTL_MS = 2000;
+/** Finding out who holds a port takes milliseconds, and a page opens many connections at once. */
+const ADDRESS_TTL_MS = 500;
 
 /** How one kind of preview is reached. */
 export interface Source {
@@ -14,33 +14,27 @@ export interface Source {
   close?(): void;
 }
 
-/** The server behind one open preview. */
+/** The server behind one open preview. It is located again before new connections are made. */
 export class Upstream {
-  private located?: { address: Promise<Address>; at: number };
+  private located?: { address: Promise<Address>; until: number };
   private proxy?: PortProxy;
   private readonly streams = new Set<TunnelStream>();
 
   constructor(private readonly source: Source) {}
 
   address(): Promise<Address> {
-    if (this.located && Date.now() - this.located.at < ADDRESS_TTL_MS) return this.located.address;
-    const located = { address: this.source.locate(), at: Date.now() };
+    if (this.located && Date.now() < this.located.until) return this.located.address;
+    const located = { address: this.source.locate(), until: Number.POSITIVE_INFINITY };
+    const keepFor = (ms: number) => () => Object.assign(located, { until: Date.now() + ms });
+    located.address.then(keepFor(ADDRESS_TTL_MS), keepFor(0));
     this.located = located;
-    located.address.catch(() => this.lose());
     return located.address;
   }
 
   async relay(stream: TunnelStream, target: PortTarget) {
     this.streams.add(stream.on('close', () => this.streams.delete(stream)));
-    const { port } = await this.address();
-    if (this.proxy?.port !== port) {
-      const { PortProxy } = await import('./proxy.ts');
-      if (this.proxy?.port !== port) {
-        this.proxy?.close();
-        this.proxy = new PortProxy(port, () => this.connect(port));
-      }
-    }
-    if (!stream.destroyed) this.proxy.relay(stream, target);
+    const proxy = this.proxy?.isConnected ? this.proxy : await this.findProxy();
+    if (!stream.destroyed) proxy.relay(stream, target);
   }
 
   close() {
@@ -49,17 +43,20 @@ export class Upstream {
     this.source.close?.();
   }
 
-  private async connect(port: number) {
-    const address = await this.address();
-    if (address.port !== port) throw nothingListens(port);
-    return connectTo(port, address.hosts).catch(() => {
-      this.lose();
-      throw nothingListens(port);
-    });
+  private async findProxy() {
+    const [{ port }, { PortProxy }] = await Promise.all([this.address(), import('./proxy.ts')]);
+    if (this.proxy?.port !== port) {
+      this.proxy?.close();
+      this.proxy = new PortProxy(port, () => this.connect(port));
+    }
+    return this.proxy;
   }
 
-  /** Makes the next request look again. */
-  lose() {
+  private async connect(port: number) {
+    const address = await this.address();
+    const socket = address.port === port && (await connectTo(port, address.hosts).catch(() => undefined));
+    if (socket) return socket;
     this.located = undefined;
+    throw nothingListens(port);
   }
 }

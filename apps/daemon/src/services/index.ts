@@ -1,6 +1,7 @@
-import type { ServiceRef } from '@gonggong/protocol';
+import { Problem, type ServiceRef } from '@gonggong/protocol';
 import { agentEnvironment } from '../agents/environment.ts';
 import type { Feature, Platform } from '../feature.ts';
+import { readCeiling, requireAllowedFolder } from '../permissions/ceiling.ts';
 import type { Authorize } from '../permissions/index.ts';
 import { ServiceRegistry } from './registry.ts';
 import { seatOf } from './service.ts';
@@ -34,7 +35,14 @@ export async function services(
         await get(ref).stop();
         return get(ref).status;
       },
-      'service.restart': async (ref) => (await registry.start(get(ref).spec)).status,
+      async 'service.restart'(ref) {
+        const { spec } = get(ref);
+        const ceiling = await readCeiling(platform.home);
+        if (ceiling.tier === 'read-only')
+          throw new Problem('forbidden', 'This machine now lends only reading');
+        await requireAllowedFolder(platform.home, spec.cwd, ceiling);
+        return (await registry.start(spec)).status;
+      },
       async 'service.logs'({ cursor, ...ref }) {
         const service = get(ref);
         if (service.log.after(cursor).cursor === cursor) await service.log.changed(LOG_WAIT_MS);

@@ -42,7 +42,7 @@ export const parseNetstat = (output: string): Listener[] =>
     }),
   );
 
-async function listListeners(): Promise<Listener[]> {
+export async function listListeners(): Promise<Listener[]> {
   if (process.platform === 'linux') {
     const tables = ['tcp', 'tcp6'].map((name) => readFile(`/proc/net/${name}`, 'latin1').catch(() => ''));
     return parseProcNet((await Promise.all(tables)).join('\n'));
@@ -58,21 +58,14 @@ async function listListeners(): Promise<Listener[]> {
     : parseLsof(await output('lsof', '-nP', '-iTCP', '-sTCP:LISTEN', '-Fptn'));
 }
 
-async function holdersAmong(pids: number[]): Promise<string[]> {
+/** Ask after listing: a listener that appears in between is then left out, rather than taken for another's. */
+export async function holdersAmong(pids: number[]): Promise<string[]> {
   if (process.platform !== 'linux') return pids.map(String);
   const links = pids.map(async (pid) => {
     const descriptors = await readdir(`/proc/${pid}/fd`).catch(() => []);
     return Promise.all(descriptors.map((fd) => readlink(`/proc/${pid}/fd/${fd}`).catch(() => '')));
   });
   return (await Promise.all(links)).flat().flatMap((link) => /^socket:\[(\d+)\]$/.exec(link)?.[1] ?? []);
-}
-
-/** This machine's loopback listeners, each with whether one of these processes holds it. */
-export async function listenersOf(pids: () => Promise<number[]>) {
-  // In this order, a listener that appears meanwhile is left out rather than taken for another's.
-  const listeners = await listListeners();
-  const holders = new Set(await holdersAmong(await pids()));
-  return listeners.map(({ port, host, holder }) => ({ port, host, isOwn: holders.has(holder) }));
 }
 
 /** Connects to the first of the hosts that accepts. */
