@@ -122,15 +122,16 @@ describe.each(REAL_AGENTS)('%s', (agent) => {
   });
 });
 
-test('Codex runs nothing when its hook cannot reach the daemon', async () => {
+test('Codex runs nothing when its hook fails, and is stopped when a call gets past the hook', async () => {
   const bot = await addBot('codex', { tier: 'full' });
   await bot.turn('Hello');
-  writeFileSync(
-    join(machine.home, 'agents', 'codex', `${bot.groupId}.${bot.botId}`, 'hook.cjs'),
-    'throw new Error()',
-  );
+  const hook = join(machine.home, 'agents', 'codex', `${bot.groupId}.${bot.botId}`, 'hook.cjs');
+  writeFileSync(hook, 'throw new Error()');
   expect((await bot.turn('::shell touch made ::result')).reply).toContain('This call was not run');
   expect(existsSync(join(bot.folder, 'made'))).toBe(false);
+
+  writeFileSync(hook, '');
+  expect((await bot.turn('::shell sleep 60')).end.detail).toContain('without asking the daemon');
 });
 
 test('Codex is held to the policy with a model that it does not know, and in a review', async () => {

@@ -1,6 +1,6 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isAlive, Team, until } from '@gonggong/testkit';
+import { isAlive, ROOT, startProcess, Team, until } from '@gonggong/testkit';
 import { afterAll, expect, test } from 'vitest';
 
 const team = await Team.start();
@@ -73,11 +73,16 @@ test('a tool call larger than a frame is cut, and one larger than an ACP message
   expect(run.reply).toBe('Survived');
   expect((await admin.turn(groupId, '@Bot ::bulky 40')).end).toEqual({
     reason: 'agent_crashed',
-    detail: expect.stringMatching(/bytes/),
+    detail: expect.stringContaining(`${32 * 2 ** 20} byte limit`),
   });
 });
 
-test('the demo Bot thinks, plans, asks and replies, in the language that it is asked in', async () => {
+test('the demo Bot of the one-file daemon thinks, plans, asks and replies, in the language that it is asked in', async () => {
+  await machine.daemon.kill();
+  const alone = join(team.folder(), 'daemon.mjs');
+  copyFileSync(join(ROOT, 'dist/gonggong-daemon.mjs'), alone);
+  machine.daemon = startProcess(process.execPath, [alone, 'daemon'], machine.env);
+  await machine.daemon.printed(/is online/);
   const { groupId } = await team.addBot(machine, { agent: 'demo' });
   const runId = await admin.start(groupId, '@Bot 你好');
   const [approval] = (await admin.run(runId, 'awaiting_approval')).approvals;

@@ -53,12 +53,13 @@ export function mcpAction(name: string, input: unknown, launch: Launch): Action 
   return { kind: 'mcp', server: configured?.name ?? prefix, tool, input: JSON.stringify(input ?? {}) };
 }
 
-/** Any ACP v1 agent, started by a command line. */
+/** Any ACP v1 agent, started by a command line. What the owner declares for it is passed even if it is a key. */
 export function plainProfile(
   agent: string,
   label: string,
   commandLine: string,
   env: NodeJS.ProcessEnv,
+  declaredEnv: NodeJS.ProcessEnv = {},
 ): AgentProfile {
   const [program, ...shellArgs] =
     process.platform === 'win32' ? ['cmd.exe', '/d', '/s', '/c'] : ['/bin/sh', '-c'];
@@ -69,7 +70,12 @@ export function plainProfile(
         ? [{ type: 'http', name: BUILT_IN_SERVER, url: launch.mcpUrl, headers: [] }]
         : [];
       return {
-        program: { program, args: [...shellArgs, commandLine], cwd: launch.cwd, env: agentEnvironment(env) },
+        program: {
+          program,
+          args: [...shellArgs, commandLine],
+          cwd: launch.cwd,
+          env: { ...agentEnvironment(env), ...declaredEnv },
+        },
         setup: { mcpServers: [...builtIn, ...otherServers(launch)] },
         toAction: plainAction,
       };

@@ -1,17 +1,18 @@
 import type * as acp from '@agentclientprotocol/sdk';
-import { type Action, type EndReason, mayUseAgentCommand, type RunResult } from '@gonggong/protocol';
+import type { Action, EndReason, RunResult } from '@gonggong/protocol';
 import { BUILT_IN_SERVER } from '../agents/plain.ts';
 import type { Feature, Platform } from '../feature.ts';
 import type { Authorize, Permission } from '../permissions/index.ts';
 import type { Appends } from './appends.ts';
-import { buildPrompt, messageBlock, noteBlock, textBlock } from './prompt.ts';
+import { applyChoices, firstPrompt } from './first-prompt.ts';
+import { messageBlock, noteBlock } from './prompt.ts';
 import { Reporter } from './reporter.ts';
 import { type Listener, type Opened, type Session, START_MAX_MS } from './session.ts';
 import { callFor } from './tool-calls.ts';
 import { type Turn, TurnFailure } from './turn.ts';
 
 const CANCEL_GRACE_MS = 3000;
-/** An agent that ends its prompt at every denial is prompted again at most this often in one run. */
+/** However often it is denied or interrupted, an agent is prompted at most this often in one run. */
 const PROMPTS_MAX = 50;
 const END_REASONS: Partial<Record<acp.StopReason, EndReason>> = {
   cancelled: 'stopped',
@@ -164,7 +165,9 @@ export class Exchange implements Listener {
     const { agent, driver, sessionId } = opened;
     turn.signal.throwIfAborted();
     this.watchSilence();
-    let prompt = await this.firstPrompt(opened);
+    await applyChoices(turn, session);
+    reporter.describeSession();
+    let prompt = await firstPrompt(turn, session, this.parts.dialer);
     this.appends.onArrival = () => this.passOn(opened);
     turn.onPolicy(() => this.followTier(opened));
 
@@ -190,41 +193,6 @@ export class Exchange implements Listener {
       if (prompt.length === 0 || this.prompts >= PROMPTS_MAX)
         return END_REASONS[response.stopReason] ?? (turn.transcript.hasReply ? 'answered' : 'empty_answer');
     }
-  }
-
-  private async firstPrompt({ driver, takesImages }: Opened): Promise<acp.ContentBlock[]> {
-    const { session, turn } = this;
-    const { start } = turn;
-    for (const name of ['model', 'effort'] as const) {
-      const wanted = start.session[name];
-      if (!(await session.choose(name, wanted)))
-        turn.transcript.notice(
-          'agent_notice',
-          `The agent does not offer the ${name} "${wanted}", and uses ${session.config[name]?.current ?? 'its own'}.`,
-        );
-    }
-    this.reporter.describeSession();
-
-    let { history, command } = start.prompt;
-    if (command) {
-      if (!mayUseAgentCommand(command.name, start.requester.isOwner)) throw new TurnFailure('not_allowed');
-      // It may have dropped the instructions from the agent's context.
-      session.instructions = undefined;
-      return [textBlock(`/${command.name} ${command.argument}`.trim())];
-    }
-    if (!session.hasHistory && start.session.expected) {
-      turn.transcript.notice('new_session');
-      history = await this.parts.dialer
-        .api('GET /api/daemon/runs/:runId/history', { runId: start.runId })
-        .catch(() => history);
-    }
-    const instructions = await driver.instructions?.();
-    const changed = instructions === session.instructions ? undefined : instructions;
-    session.instructions = instructions;
-    return [
-      ...buildPrompt(start, history, changed),
-      ...turn.extraPrompt.filter(({ type }) => takesImages || type !== 'image'),
-    ];
   }
 
   private watchSilence() {

@@ -51,7 +51,7 @@ function Picker({ target, bot }: { target: ComposerTarget; bot: Bot }) {
     >
       <div className="flex gap-1">
         {offered.map((name) => (
-          <fieldset key={name} aria-label={t[name]} className="w-44 min-w-0">
+          <fieldset key={name} aria-label={t[name]} className="w-40 min-w-0 sm:w-48">
             <MenuLabel>{t[name]}</MenuLabel>
             <MenuItem checked={!fields[name]} onSelect={() => pick({ [name]: undefined })}>
               {[t.usual, usual(name)].filter(Boolean).join(' · ')}

@@ -5,6 +5,8 @@ import { topics } from '../../platform/topics.ts';
 import { getBot } from '../bots/bots.ts';
 import { roleIn } from '../groups/members.ts';
 import { getSeat, seatedBots } from '../groups/seats.ts';
+import { nextOpening } from '../lending/calendar.ts';
+import { termsOf } from '../lending/terms.ts';
 import { getMessage } from '../messages/messages.ts';
 import { requestRun } from '../runs/dispatch.ts';
 import { getRun, getVisibleRun, openRuns, toRun } from '../runs/runs.ts';
@@ -73,6 +75,10 @@ export function steering({ store, bus }: Pick<Platform, 'store' | 'bus'>): Featu
           (await seatedBots(db, groupId)).find(({ bot }) => bot.id === botId);
         if (!seated || !mayTrigger(seated.bot, seated, user.id)) return;
         const { bot } = seated;
+        if (user.id !== bot.ownerId) {
+          const { paused, hours, timeZone } = await termsOf(db, bot.ownerId);
+          if (paused || (hours && nextOpening(Date.now(), timeZone, hours))) return;
+        }
         const seat = await getSeat(db, groupId, botId);
         const session = { epoch: seat.sessionEpoch, model: model ?? seat.model ?? bot.model ?? undefined };
         bus.publish(topics.machineCommands(bot.machineId), {
