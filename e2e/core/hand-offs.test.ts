@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { isFinal } from '@gonggong/protocol';
 import { callTool, Team, until } from '@gonggong/testkit';
 import { afterAll, expect, test } from 'vitest';
@@ -68,6 +70,16 @@ test('a mention in a reply starts nothing, and neither does the hand-off of a tu
   const { runs, handOffs } = await allOf(said.id);
   expect(runs.map(({ botId }) => botId)).toEqual([bots.A, bots.A]);
   expect(handOffs).toMatchObject([{ status: 'cancelled' }]);
+});
+
+test("a secret of the machine is masked in a tool's arguments too", async () => {
+  const { token } = JSON.parse(readFileSync(join(machine.home, 'binding.json'), 'utf8'));
+  const { runs } = await allOf(await ana.start(groupId, `@A ${handOff('B', `Use ${token}`)}`));
+  const task = await ana.api('GET /api/groups/:groupId/messages/:messageId', {
+    groupId,
+    messageId: runs[1].messageId,
+  });
+  expect(task.text).toBe(`@B Use ${'*'.repeat(token.length)}`);
 });
 
 test('a cycle stops at three hops, and the card says so', async () => {

@@ -6,6 +6,7 @@ import { buffer } from 'node:stream/consumers';
 import { brotliDecompressSync, gunzipSync } from 'node:zlib';
 import { WebSocket } from 'ws';
 import type { Client } from './client.ts';
+import { callTool } from './directives.ts';
 import { ROOT } from './processes.ts';
 
 /** The command of a web server with a route for each thing that a preview must carry. */
@@ -13,8 +14,7 @@ export const sampleSite = (port: number, host = '127.0.0.1') =>
   `node ${join(ROOT, 'tools/testkit/sample-site.js')} ${port} ${host}`;
 
 /** The mock agent's directive that calls a built-in tool and says its result. */
-export const toolCall = (tool: string, input: object = {}) =>
-  `@Bot ::mcp gonggong ${tool} ${JSON.stringify(input).replaceAll('::', ':\\u003a')} ::result`;
+export const toolCall = (tool: string, input: object = {}) => `@Bot ${callTool(tool, input)} ::result`;
 
 export const useTool = async (client: Client, groupId: string, tool: string, input?: object) =>
   (await client.turn(groupId, toolCall(tool, input))).reply;

@@ -38,7 +38,7 @@ interface Call extends Partial<Pick<RestRequest, 'method' | 'headers'>> {
 /** The one way out to the server, for REST and for both sockets. */
 export interface Dialer {
   api: RestClient;
-  /** For bodies that are not JSON. */
+  /** For bodies that are not JSON, and for calls that can be aborted. */
   request(request: Call & { path: string }): Promise<Response>;
   socket(path: string): WebSocket;
 }
@@ -149,11 +149,14 @@ export function createDialer(
   const authorization: Record<string, string> = token ? { authorization: `Bearer ${token}` } : {};
   /** A path from the server must not lead the token to another host. */
   const at = (path: string) => new URL(url + (path.startsWith('/') ? path : `/${path}`));
-  const call = ({ path, headers, ...rest }: Call & { path: string }) =>
-    send(at(path), { ...rest, headers: { ...headers, ...authorization } }, route);
+  function call({ path, headers, body, ...rest }: Call & { path: string }) {
+    const isJson = typeof body === 'string' && headers?.['content-type'] === 'application/json';
+    const sent = { ...rest, body: isJson ? mask(body) : body, headers: { ...headers, ...authorization } };
+    return send(at(path), sent, route);
+  }
   return {
     api: restClient(async (request) => {
-      const incoming = await call({ ...request, body: request.body && mask(request.body) });
+      const incoming = await call(request);
       return { status: incoming.statusCode ?? 502, json: () => json(incoming) };
     }),
     request: async (request) => toResponse(await call(request)),

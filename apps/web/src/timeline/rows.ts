@@ -55,6 +55,9 @@ export function buildRows({ messages, runs, outgoing, meId, hasOlder, apart }: R
       follows &&
       !newDay &&
       !standsOut &&
+      // What a person types is never shown as part of what was posted for them.
+      !previous.message?.automation &&
+      !row.message?.automation &&
       heading?.author.id === author.id &&
       row.time - heading.time < GROUPING_MS;
     if (!continued) heading = { author, time: row.time };
