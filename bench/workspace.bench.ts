@@ -5,7 +5,7 @@
 //   The longest task covers that, scrolling and the split view; browsers report none under 50 ms.
 // - Uploads: the server's peak resident memory while ten 50 MiB files arrive at once, less what it had before.
 import { execFileSync } from 'node:child_process';
-import { bareEnv, type Client, makeRepo, PASSWORD, Team, writeFiles } from '@gonggong/testkit';
+import { bareEnv, type Client, git, makeRepo, PASSWORD, Team, writeFiles } from '@gonggong/testkit';
 import { type Browser, chromium } from '@playwright/test';
 import { Folder } from '../apps/daemon/src/workspaces/folder.ts';
 import { Shadow } from '../apps/daemon/src/workspaces/shadow.ts';
@@ -134,6 +134,7 @@ export async function run(): Promise<Figure[]> {
   try {
     const { admin } = team;
     const dir = makeRepo(team.folder('repo'), files(FILES, 3, 0));
+    git(dir, 'repack', '-adq');
     const seat = await team.addBot(await team.addMachine(), { tier: 'full' });
     const figures = [...(await uploads(team, seat.groupId)), ...(await snapshots(team, dir))];
 

@@ -115,6 +115,13 @@ test('an agent that writes without asking still has its changes, and a read-only
   expect(readdirSync(join(machine.home, 'snapshots'))).toEqual(snapshots);
 });
 
+test('a turn whose changes cannot be recorded says so, and the next gets its folder back', async () => {
+  const { groupId } = await addSeat();
+  const run = await admin.turn(groupId, '@Bot ::shell rmdir "$PWD" ::say Gone');
+  expect((await ben.api('GET /api/runs/:runId/receipt', { runId: run.id })).changesUnknown).toBeTruthy();
+  expect(await changed(await admin.turn(groupId, '@Bot ::write back.txt 1'))).toEqual(['back.txt']);
+});
+
 test('a probe gives the branches, or a cause, and never waits for a password', async () => {
   const { groupId } = await addSeat();
   const probe = async (input) =>

@@ -14,7 +14,13 @@ export const ToolCall = z.object({
 });
 export type ToolCall = z.infer<typeof ToolCall>;
 
-export const NoticeCode = z.enum(['installing', 'new_session', 'output_cut', 'agent_notice']);
+export const NoticeCode = z.enum([
+  'installing',
+  'new_session',
+  'output_cut',
+  'agent_notice',
+  'changes_unknown',
+]);
 export type NoticeCode = z.infer<typeof NoticeCode>;
 
 /**

@@ -3,7 +3,9 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { bareEnv } from './processes.ts';
 
-const IDENTITY = [
+const SETTINGS = [
+  '-c',
+  'gc.auto=0',
   '-c',
   'user.name=Test',
   '-c',
@@ -14,7 +16,7 @@ const IDENTITY = [
 
 /** Runs git with none of this machine's settings. */
 export const git = (cwd: string, ...args: string[]) =>
-  execFileSync('git', [...IDENTITY, ...args], {
+  execFileSync('git', [...SETTINGS, ...args], {
     cwd,
     env: { ...bareEnv(join(cwd, 'no-home')), GIT_CONFIG_NOSYSTEM: '1', GIT_OPTIONAL_LOCKS: '0' },
     encoding: 'utf8',

@@ -51,10 +51,10 @@ async function serve(workspace: string, dir: string, request: IncomingMessage, r
 }
 
 /** Serves a folder of a workspace on a loopback port. The folder may be deleted and built again meanwhile. */
-export async function serveFolder(workspace: () => string, dir: string) {
+export async function serveFolder(workspace: () => Promise<string>, dir: string) {
   const server = createServer(async (request, response) => {
     try {
-      await serve(workspace(), dir, request, response);
+      await serve(await workspace(), dir, request, response);
     } catch {
       if (response.headersSent) response.destroy();
       else response.writeHead(404, { 'content-type': 'text/plain' }).end('Not found\n');

@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import type { DiffScope, WorkspaceDiff } from '@gonggong/protocol';
 import type { Home } from '../home/home.ts';
 import { type Change, compare, DIFF_MAX_FILES, totalsOf } from './diff.ts';
@@ -59,7 +59,7 @@ export class Folder {
 
   async diff(scope: DiffScope, baseBranch?: string | null): Promise<WorkspaceDiff> {
     const { against, changes } = await this.changes(scope, baseBranch);
-    const diffId = randomUUID();
+    const diffId = digest(JSON.stringify(changes));
     this.remember(diffId, changes);
     return {
       diffId,
@@ -70,6 +70,7 @@ export class Folder {
   }
 
   remember(diffId: string, changes: Change[]) {
+    this.diffs.delete(diffId);
     this.diffs.set(diffId, changes);
     for (const id of [...this.diffs.keys()].slice(0, -REMEMBERED_DIFFS)) this.diffs.delete(id);
     return changes;

@@ -20,7 +20,7 @@ const EXPIRE_EVERY_MS = 86_400_000;
 
 export interface Workspaces extends Feature {
   /** The real path of a seat's folder. `seat` is as in `Turn.seat`. */
-  folderOf(seat: string): string;
+  folderOf(seat: string): Promise<string>;
   /** The real path of a regular file in a seat's folder that this person may read; else it throws `not_found`. */
   resolveFile(seat: string, path: string, isOwner: boolean): Promise<string>;
 }
@@ -95,7 +95,7 @@ export async function workspaces(
   }
 
   return {
-    folderOf: (seat) => seats.get(seat).folder.path,
+    folderOf: async (seat) => (await lent(seat)).folder.path,
     resolveFile: async (seat, path, isOwner) => resolveFile((await lent(seat)).folder.shadow, path, isOwner),
 
     foreseeLaunch({ seat, launch }) {

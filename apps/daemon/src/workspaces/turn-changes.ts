@@ -1,4 +1,4 @@
-import type { FilePatch, FromDaemon } from '@gonggong/protocol';
+import { type FilePatch, type FromDaemon, messageOf } from '@gonggong/protocol';
 import type { Outgoing } from '../link/spool.ts';
 import type { Turn } from '../sessions/turn.ts';
 import { allPatches, compare, DIFF_MAX_FILES, onePatch, showsImages, totalsOf } from './diff.ts';
@@ -94,6 +94,9 @@ export class TurnChanges {
       record.after = tree;
       records.save(runId, record);
       await sendChanges(folder, before, tree, (message) => turn.send(message));
+      return true;
+    } catch (error) {
+      turn.transcript.notice('changes_unknown', messageOf(error));
       return true;
     } finally {
       clearInterval(this.touching);

@@ -1,9 +1,9 @@
 import type { Run } from '@gonggong/protocol';
-import { FileDiff } from 'lucide-react';
+import { FileDiff, ReceiptText } from 'lucide-react';
 import { lazy } from 'react';
 import { Link, tabHref } from '../routes.ts';
 import type { Plugin } from '../slots.tsx';
-import { cx, showDialog } from '../ui/index.ts';
+import { Button, buttonClass, cx, showDialog } from '../ui/index.ts';
 import { t as workspaceText } from '../workspaces/text.ts';
 import { Counts } from './counts.tsx';
 import { t } from './run-text.ts';
@@ -18,19 +18,21 @@ function RunSummary({ run }: { run: Run }) {
       {changes && (
         <Link
           href={tabHref(run.groupId, 'changes', { run: run.id })}
-          className="inline-flex items-center gap-1.5 hover:text-ink"
+          className={buttonClass({ variant: 'ghost', size: 'xs' })}
         >
+          <FileDiff className="size-3.5" />
           <span className={cx(changes.undoneBy && 'line-through')}>{t.files(changes.files)}</span>
           {changes.undoneBy ? t.undone : <Counts {...changes} />}
         </Link>
       )}
-      <button
-        type="button"
-        className="hover:text-ink"
+      <Button
+        variant="ghost"
+        size="xs"
+        icon={ReceiptText}
         onClick={() => showDialog((close) => <ReceiptDialog run={run} onClose={close} />)}
       >
         {t.receipt}
-      </button>
+      </Button>
     </>
   );
 }

@@ -4,7 +4,8 @@ import { useDirectory, userName } from '../directory.ts';
 import { catalogue, formatCount, formatUsd } from '../i18n.ts';
 import { useApi } from '../queries.ts';
 import { Link, tabHref } from '../routes.ts';
-import { Badge, Dialog, Loaded } from '../ui/index.ts';
+import { notices } from '../runs/text.ts';
+import { Badge, Callout, Dialog, Loaded } from '../ui/index.ts';
 import { Counts } from './counts.tsx';
 import { t as runText } from './run-text.ts';
 
@@ -66,7 +67,7 @@ const Part = ({ title, children }: { title: string; children: ReactNode[] }) => 
 );
 
 const Line = ({ text, children }: { text: ReactNode; children: ReactNode }) => (
-  <li className="flex items-start gap-3 px-3 py-1.5">
+  <li className="flex items-baseline gap-3 px-3 py-1.5">
     <code className="wrap-anywhere line-clamp-4 min-w-0 flex-1 whitespace-pre-wrap font-mono text-xs/5">
       {text}
     </code>
@@ -81,6 +82,9 @@ function Parts({ run, receipt, onClose }: { run: Run; receipt: Receipt; onClose(
     useApi('GET /api/runs/:runId/changes', { runId: run.id }, { enabled: !!changes }).data?.items ?? [];
   return (
     <div className="space-y-4 text-sm">
+      {receipt.changesUnknown && (
+        <Callout tone="warn">{`${notices.changes_unknown} · ${receipt.changesUnknown}`}</Callout>
+      )}
       <Part title={changes ? runText.files(changes.files) : t.files}>
         {files.slice(0, LISTED_FILES).map((file) => (
           <Line

@@ -23,7 +23,7 @@ async function completeFiles({ query, before, group, directory }: CompletionQuer
     groupId: group.id,
     botId: bot.id,
     query,
-  }).catch(() => ({ items: [] }));
+  });
   return items.slice(0, 10).map((path) => ({
     insert: path.includes('`') ? `\`\` ${path} \`\`` : `\`${path}\``,
     label: path.slice(path.lastIndexOf('/') + 1),

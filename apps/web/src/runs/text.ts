@@ -188,12 +188,14 @@ export const notices = catalogue<Record<NoticeCode, string>>(
     installing: 'Installing the agent',
     new_session: 'The earlier session could not be resumed, so this one began from the latest messages.',
     output_cut: 'The output passed its limit, and the rest was left out.',
+    changes_unknown: 'The changes of this turn could not be recorded',
     agent_notice: 'Notice from the agent',
   },
   {
     installing: '正在安装 Agent',
     new_session: '无法恢复之前的会话，本次从最近的消息重新开始。',
     output_cut: '输出超过上限，其余部分已省略。',
+    changes_unknown: '未能记录本轮的改动',
     agent_notice: 'Agent 通知',
   },
 );

@@ -1,7 +1,7 @@
-import { type Bot, findMentions, type Group } from '@gonggong/protocol';
+import { type Bot, findMentions, type Group, parseSlashCommand } from '@gonggong/protocol';
 import { FolderInput } from 'lucide-react';
 import { lazy } from 'react';
-import { type ComposerTarget, updateDraft, useDraft } from '../composer/drafts.ts';
+import { type ComposerTarget, targetKey, updateDraft, useDraft } from '../composer/drafts.ts';
 import { useDirectory, useMyBots, userName } from '../directory.ts';
 import { formatList } from '../i18n.ts';
 import { useEntities, useEntity } from '../live.ts';
@@ -45,7 +45,8 @@ function FolderOffer({ target }: { target: ComposerTarget }) {
   const { text } = useDraft(target);
   const botIds = useEntity(target.groupId, 'group', target.groupId)?.botIds;
   const mine = useMyBots().filter(({ id }) => botIds?.includes(id));
-  if (!/(^|\s)[/／]cd\s*$/i.test(text)) return null;
+  const command = parseSlashCommand(text, mine);
+  if (command?.name !== 'cd' || command.argument) return null;
   const named = findMentions(text, mine).map((mention) => mention.target);
   const pick = (bot: Bot) => {
     updateDraft(target, { text: '' });
@@ -54,7 +55,13 @@ function FolderOffer({ target }: { target: ComposerTarget }) {
   return (
     <div className="flex flex-wrap gap-2 px-2 pt-2 empty:hidden">
       {[...new Set(named.length > 0 ? named : mine)].map((bot) => (
-        <Button key={bot.id} size="sm" icon={FolderInput} data-pick-folder onClick={() => pick(bot)}>
+        <Button
+          key={bot.id}
+          size="sm"
+          icon={FolderInput}
+          data-pick-folder={targetKey(target)}
+          onClick={() => pick(bot)}
+        >
           {bot.name} · {t.chooseFolder}
         </Button>
       ))}
@@ -68,8 +75,10 @@ export default {
   banner: [AcceptBanner],
   composerAbove: [FolderOffer],
   onComposerKey: [
-    (_target, event) => {
-      const offer = event.key === 'Enter' && document.querySelector<HTMLElement>('[data-pick-folder]');
+    (target, event) => {
+      const offer =
+        event.key === 'Enter' &&
+        document.querySelector<HTMLElement>(`[data-pick-folder="${targetKey(target)}"]`);
       if (!offer) return;
       event.preventDefault();
       offer.click();

@@ -71,7 +71,7 @@ export function SeatState({ group, bot }: { group: Group; bot: Bot }) {
       <div className="px-2 py-1.5 text-muted text-xs">
         <p className="font-medium text-ink">{t.workspaceOf(bot.name)}</p>
         {git && <p>{t.uncommitted(git.dirty)}</p>}
-        {git?.base && <p>{t.aheadBehind(git.ahead, git.behind, git.base)}</p>}
+        {git?.base && git.base !== git.branch && <p>{t.aheadBehind(git.ahead, git.behind, git.base)}</p>}
         {state.status === 'failed' && <FaultAdvice fault={state.fault} />}
       </div>
       <MenuSeparator />

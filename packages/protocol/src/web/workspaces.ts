@@ -34,6 +34,8 @@ export type Workspace = z.infer<typeof Workspace>;
 
 export const Receipt = z.object({
   changes: Run.shape.changes,
+  /** Why the changes could not be recorded. */
+  changesUnknown: z.string().optional(),
   commands: z.array(
     z.object({
       command: z.string(),

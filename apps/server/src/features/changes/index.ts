@@ -6,6 +6,7 @@ import { audit } from '../audit/audit.ts';
 import { getBot } from '../bots/bots.ts';
 import { askMachine } from '../machines/link.ts';
 import { getRun, getVisibleRun, toRun, updateRun } from '../runs/runs.ts';
+import { seatedBot } from '../workspaces/seat-routes.ts';
 import { getWorkspace, saveWorkspace } from '../workspaces/workspaces.ts';
 import {
   changedFiles,
@@ -19,18 +20,22 @@ import { migrations } from './tables.ts';
 
 const UNDO_TIMEOUT_MS = 120_000;
 
-async function commandsOf(db: Db, runId: string): Promise<Receipt['commands']> {
+async function readProcess(db: Db, runId: string) {
   const rows = await db
     .selectFrom('runSteps')
     .select('body')
     .where('runId', '=', runId)
-    .where('kind', '=', 'tool')
+    .where('kind', 'in', ['tool', 'notice'])
     .orderBy('step')
     .execute();
-  return rows.flatMap(({ body }) => {
-    const { command, status, exitCode } = fromJson<Extract<Step, { kind: 'tool' }>>(body).tool;
-    return command ? { command, status, exitCode } : [];
-  });
+  const seen: Pick<Receipt, 'commands' | 'changesUnknown'> = { commands: [] };
+  for (const step of rows.map(({ body }) => fromJson<Step>(body))) {
+    if (step.kind === 'notice' && step.code === 'changes_unknown') seen.changesUnknown = step.detail;
+    if (step.kind !== 'tool') continue;
+    const { command, status, exitCode } = step.tool;
+    if (command) seen.commands.push({ command, status, exitCode });
+  }
+  return seen;
 }
 
 const some = (paths: string[]) => paths.slice(0, 10).join(', ') + (paths.length > 10 ? ' and more' : '');
@@ -67,13 +72,15 @@ export function changes({ store, bus }: Pick<Platform, 'store' | 'bus'>): Featur
       async 'GET /api/runs/:runId/receipt'({ input: { runId }, user }) {
         const run = await getVisibleRun(db, runId, user.id);
         const approvals = (await approvalsOf(db, runId)).map(toApproval);
-        return { changes: run.changes, usage: run.usage, approvals, commands: await commandsOf(db, runId) };
+        return { changes: run.changes, usage: run.usage, approvals, ...(await readProcess(db, runId)) };
       },
       async 'POST /api/runs/:runId/undo'({ input: { runId }, user }) {
         const run = await getVisibleRun(db, runId, user.id);
         const { groupId, botId } = run;
-        if (user.id !== run.requesterId && user.id !== (await getBot(db, botId)).ownerId)
+        const isOwner = user.id === (await getBot(db, botId)).ownerId;
+        if (!isOwner && user.id !== run.requesterId)
           throw new Problem('forbidden', "Only whoever asked, or the Bot's owner, can undo a turn");
+        if (!isOwner) await seatedBot(db, run);
         if (run.changes?.undoneBy) return toRun(run);
         if (!run.end || !run.changes) throw new Problem('conflict', 'This run has no changes to undo');
         const { conflicts } = await askMachine(
