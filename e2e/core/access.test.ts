@@ -1,0 +1,96 @@
+import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
+import { ENDPOINTS, toRequest, WebEvent, WebSignal } from '@gonggong/protocol';
+import { Team } from '@gonggong/testkit';
+import { afterAll, expect, test } from 'vitest';
+import { WebSocket } from 'ws';
+import { AUDIENCES } from './access/audiences.ts';
+import { buildScene, SECRET_WORD } from './access/scene.ts';
+
+/** Each file in `access/areas` says who may use its routes and who gets its events; see `access/audiences.ts`. */
+const folder = new URL('./access/areas/', import.meta.url);
+const areas = await Promise.all(readdirSync(folder).map((name) => import(new URL(name, folder).href)));
+const gather = (kind) => Object.assign({}, ...areas.map((area) => area[kind]));
+const [routes, events, signals] = ['routes', 'events', 'signals'].map(gather);
+
+const team = await Team.start();
+afterAll(() => team.stop());
+const { callers, scene, sockets } = await buildScene(team, areas);
+
+const typesOf = (union) => union.options.map(({ shape }) => shape.t.value).sort();
+const hidden = [SECRET_WORD, scene.groupId, scene.botId, scene.runId, scene.machineId];
+const leaksIn = (text) => hidden.filter((secret) => text.includes(secret));
+
+test('every route, event and signal has a line in e2e/core/access/areas', () => {
+  expect(Object.keys(routes).sort()).toEqual(Object.keys(ENDPOINTS).sort());
+  expect(Object.keys(events).sort()).toEqual(typesOf(WebEvent));
+  expect(Object.keys(signals).sort()).toEqual(typesOf(WebSignal));
+});
+
+async function call(route, who) {
+  const [, given = {}] = [routes[route]].flat();
+  const { input: schema, upload } = ENDPOINTS[route];
+  const params = Object.fromEntries([...route.matchAll(/:(\w+)/g)].map(([, name]) => [name, scene[name]]));
+  const input = { ...params, ...(typeof given === 'function' ? await given(scene, callers[who]) : given) };
+  // A refusal of bad input would say nothing about access.
+  expect(schema.safeParse(input).error, `The input for ${route}`).toBeUndefined();
+  const { headers, ...request } = toRequest(route, input, upload);
+  const response = await fetch(team.url + request.path, {
+    ...request,
+    ...(upload && { body: 'bytes' }),
+    redirect: 'manual',
+    headers: { ...headers, ...callers[who].headers },
+  });
+  return { status: response.status, text: await response.text() };
+}
+
+const listed = Object.keys(ENDPOINTS).filter((route) => route in routes);
+const audienceOf = (route) => AUDIENCES[[routes[route]].flat()[0]];
+const refusals = new Map();
+
+test.each(listed)('%s turns away those whom it is not for', async (route) => {
+  for (const [who, statuses] of Object.entries(audienceOf(route).refuses)) {
+    const { status, text } = await call(route, who);
+    expect(statuses, `${who} got ${status} ${text.slice(0, 200)}`).toContain(status);
+    expect(who === 'member' ? [] : leaksIn(text), who).toEqual([]);
+    if (who === 'outsider' || who === 'otherMachine') refusals.set(route, text);
+  }
+});
+
+test('a socket is only for those who are signed in, and ignores signals about a group from outside it', async () => {
+  for (const [path, who] of [['/ws/web', 'stranger'], ['/ws/web', 'machine'], ['/ws/daemon/tunnel', 'owner']]) {
+    const [error] = await once(new WebSocket(team.url + path, { headers: callers[who].headers }), 'error');
+    expect(error.message, `${who} at ${path}`).toMatch(/401/);
+  }
+  const { socket, events: answers, seen } = sockets.outsider;
+  for (const [t, input] of Object.entries(signals)) socket.send(JSON.stringify(WebSignal.parse({ t, ...input(scene) })));
+  await seen(({ t }) => t === 'pong');
+  expect(answers.filter(({ t }) => t === 'pong')).toEqual([{ t: 'pong' }]);
+  sockets.member.socket.send(JSON.stringify({ t: 'typing', groupId: scene.groupId }));
+  await sockets.owner.seen(({ t }) => t === 'typing');
+  const inGroup = sockets.owner.events.filter(({ groupId }) => groupId === scene.groupId);
+  expect(JSON.stringify(inGroup)).not.toContain(callers.outsider.id);
+});
+
+/** Reads come first, and what removes something comes last, the smallest things first. */
+const rank = (route) => {
+  if (route === 'POST /api/auth/logout' || route === 'POST /api/daemon/unbind') return 100;
+  return route.startsWith('DELETE') ? 50 - route.split('/').length : Number(!route.startsWith('GET'));
+};
+
+test.each(listed.toSorted((a, b) => rank(a) - rank(b)))('%s lets in those whom it is for', async (route) => {
+  for (const who of audienceOf(route).admits) {
+    const { status, text } = await call(route, who);
+    // Past the check of access, a call may still find a file missing or a machine offline.
+    const isRefused = [401, 403, 500].includes(status) || text === refusals.get(route);
+    expect(isRefused, `${who} got ${status} ${text.slice(0, 200)}`).toBe(false);
+    if (['stranger', 'outsider', 'otherMachine'].includes(who)) expect(leaksIn(text), who).toEqual([]);
+  }
+});
+
+test('of all the events that this caused, members got those of their group, and others none', async () => {
+  for (const [t, audience] of Object.entries(events)) {
+    if (audience === 'members') await sockets.member.seen((event) => event.t === t && event.groupId === scene.groupId);
+  }
+  for (const who of ['outsider', 'admin']) expect(leaksIn(JSON.stringify(sockets[who].events)), who).toEqual([]);
+});
