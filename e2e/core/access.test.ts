@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { ENDPOINTS, toRequest, WebEvent, WebSignal } from '@gonggong/protocol';
-import { Team } from '@gonggong/testkit';
+import { startPushService, Team } from '@gonggong/testkit';
 import { afterAll, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { AUDIENCES } from './access/audiences.ts';
@@ -13,9 +13,10 @@ const areas = await Promise.all(readdirSync(folder).map((name) => import(new URL
 const gather = (kind) => Object.assign({}, ...areas.map((area) => area[kind]));
 const [routes, events, signals] = ['routes', 'events', 'signals'].map(gather);
 
-const team = await Team.start();
-afterAll(() => team.stop());
-const { callers, scene, sockets } = await buildScene(team, areas);
+const pushService = await startPushService();
+const team = await Team.start({ args: ['--push-service', pushService.url] });
+afterAll(() => Promise.all([team.stop(), pushService.close()]));
+const { callers, scene, sockets } = await buildScene(team, areas, { pushUrl: pushService.url });
 
 const typesOf = (union) => union.options.map(({ shape }) => shape.t.value).sort();
 const hidden = [SECRET_WORD, scene.groupId, scene.botId, scene.runId, scene.machineId];

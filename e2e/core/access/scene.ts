@@ -13,7 +13,7 @@ async function bindOffline(client) {
 }
 
 /** A group with two Bots and a finished run, and what each area adds to it. */
-export async function buildScene(team, areas) {
+export async function buildScene(team, areas, given) {
   const { admin } = team;
   const [owner, member, outsider, spare] = await Promise.all(['Ana', 'Ben', 'Cho', 'Dev'].map((name) => team.addUser(name)));
   const people = { owner, member, outsider, admin };
@@ -31,6 +31,7 @@ export async function buildScene(team, areas) {
   const { id: runId, messageId } = await owner.turn(groupId, `@Bot ::write site/index.html Hello ::say ${SECRET_WORD}`);
 
   const scene = {
+    ...given,
     ...people,
     team,
     machine,

@@ -14,7 +14,7 @@ const t = catalogue(
     paused: 'Lending is paused',
     resume: 'Resume',
   },
-  { lending: '出借', ceiling: '本机上限', pause: '暂停出借', paused: '出借已暂停', resume: '恢复' },
+  { lending: '共享', ceiling: '本机上限', pause: '暂停共享', paused: '共享已暂停', resume: '恢复' },
 );
 
 function usePause() {
