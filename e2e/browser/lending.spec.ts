@@ -6,7 +6,10 @@ test('an owner decides from a phone, and takes a saved rule back', async ({ team
   const [asker, owner] = [await open(ben, `/g/${groupId}`), await open(team.admin, `/g/${groupId}`, PHONE)];
   const cardOn = (page) => page.getByRole('region', { name: 'Approval request' });
 
-  await send(asker, '@Bot ::write .vscode/tasks.json {} ::shell mkdir -p dist ::shell mkdir -p dist/web ::say Done');
+  await send(
+    asker,
+    '@Bot ::write .vscode/tasks.json {} ::shell mkdir -p dist ::shell mkdir -p dist/web ::say Done',
+  );
   await expect(cardOn(owner)).toContainText('+{}');
   await expect(cardOn(asker)).toContainText('Waiting for');
   await expect(cardOn(asker).getByRole('button', { name: 'Allow once' })).toHaveCount(0);
@@ -21,7 +24,11 @@ test('an owner decides from a phone, and takes a saved rule back', async ({ team
   await expect(runCard(asker)).toContainText('allowed always');
 
   await owner.goto(`/bots/${botId}/rules`);
-  await owner.getByRole('listitem').filter({ hasText: 'mkdir' }).getByRole('button', { name: 'Delete' }).click();
+  await owner
+    .getByRole('listitem')
+    .filter({ hasText: 'mkdir' })
+    .getByRole('button', { name: 'Delete' })
+    .click();
   await expect(owner.getByText('No saved rules')).toBeVisible();
 
   await owner.goto(`/bots/${botId}/permissions`);

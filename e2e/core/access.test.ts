@@ -59,12 +59,17 @@ test.each(listed)('%s turns away those whom it is not for', async (route) => {
 });
 
 test('a socket is only for those who are signed in, and ignores signals about a group from outside it', async () => {
-  for (const [path, who] of [['/ws/web', 'stranger'], ['/ws/web', 'machine'], ['/ws/daemon/tunnel', 'owner']]) {
+  for (const [path, who] of [
+    ['/ws/web', 'stranger'],
+    ['/ws/web', 'machine'],
+    ['/ws/daemon/tunnel', 'owner'],
+  ]) {
     const [error] = await once(new WebSocket(team.url + path, { headers: callers[who].headers }), 'error');
     expect(error.message, `${who} at ${path}`).toMatch(/401/);
   }
   const { socket, events: answers, seen } = sockets.outsider;
-  for (const [t, input] of Object.entries(signals)) socket.send(JSON.stringify(WebSignal.parse({ t, ...input(scene) })));
+  for (const [t, input] of Object.entries(signals))
+    socket.send(JSON.stringify(WebSignal.parse({ t, ...input(scene) })));
   await seen(({ t }) => t === 'pong');
   expect(answers.filter(({ t }) => t === 'pong')).toEqual([{ t: 'pong' }]);
   sockets.member.socket.send(JSON.stringify({ t: 'typing', groupId: scene.groupId }));
@@ -91,7 +96,9 @@ test.each(listed.toSorted((a, b) => rank(a) - rank(b)))('%s lets in those whom i
 
 test('of all the events that this caused, members got those of their group, and others none', async () => {
   for (const [t, audience] of Object.entries(events)) {
-    if (audience === 'members') await sockets.member.seen((event) => event.t === t && event.groupId === scene.groupId);
+    if (audience === 'members')
+      await sockets.member.seen((event) => event.t === t && event.groupId === scene.groupId);
   }
-  for (const who of ['outsider', 'admin']) expect(leaksIn(JSON.stringify(sockets[who].events)), who).toEqual([]);
+  for (const who of ['outsider', 'admin'])
+    expect(leaksIn(JSON.stringify(sockets[who].events)), who).toEqual([]);
 });

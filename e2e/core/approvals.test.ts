@@ -145,6 +145,8 @@ test('the diff of a private file is only for those who decide, and a long action
   const edit = await card(runId);
   expect(edit).toMatchObject({ why: 'private_file', abridged: true, action: { diffs: [] } });
   await expect(whole(ben, edit)).rejects.toMatchObject({ code: 'forbidden' });
+  const { items: steps } = await ben.api('GET /api/runs/:runId/steps', { runId });
+  expect(JSON.stringify(steps.at(-1))).not.toContain('OLD=1');
   expect((await whole(owner, edit)).diffs).toMatchObject([{ oldText: 'OLD=1', newText: 'NEW=2' }]);
   await decide(owner, edit, 'deny');
 
@@ -155,6 +157,14 @@ test('the diff of a private file is only for those who decide, and a long action
     code: 'invalid_input',
   });
   await decide(owner, command, 'deny');
+});
+
+test('a card that nobody decides is denied, and the turn goes on', async () => {
+  const { groupId } = await addBot();
+  await owner.api('PATCH /api/settings', { approvalMinutes: 0.01 });
+  const run = await ben.turn(groupId, '@Bot ::shell touch a ::result');
+  await owner.api('PATCH /api/settings', { approvalMinutes: 30 });
+  expect(run).toMatchObject({ reply: 'denied', approvals: [{ status: 'expired' }] });
 });
 
 test('an action too large for a card is refused, and the turn goes on', async () => {

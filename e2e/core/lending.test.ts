@@ -99,3 +99,17 @@ test("the machine's ceiling holds against the server, also for a turn that is ru
   await reported('full');
   expect((await owner.turn(groupId, '@Bot ::shell touch a ::say Made')).reply).toBe('Made');
 });
+
+test('a folder that the ceiling does not list is not lent, even one chosen before', async () => {
+  const { groupId, botId } = await team.addBot(machine);
+  const [work, other] = [team.folder(), team.folder()];
+  const choose = (path) =>
+    owner.api('PUT /api/groups/:groupId/bots/:botId/workspace/folder', { groupId, botId, path });
+  await machine.cli('ceiling', '--allow-folder', work);
+  await expect(choose(other)).rejects.toThrow(/does not lend/);
+  await choose(work);
+  expect((await owner.turn(groupId, '@Bot ::say Here')).reply).toBe('Here');
+  await machine.cli('ceiling', '--forbid-folder', work);
+  expect((await owner.turn(groupId, '@Bot ::say Here')).end.detail).toMatch(/does not lend/);
+  await machine.cli('ceiling', '--reset');
+});

@@ -15,20 +15,26 @@ async function bindOffline(client) {
 /** A group with two Bots and a finished run, and what each area adds to it. */
 export async function buildScene(team, areas, given) {
   const { admin } = team;
-  const [owner, member, outsider, spare] = await Promise.all(['Ana', 'Ben', 'Cho', 'Dev'].map((name) => team.addUser(name)));
+  const [owner, member, outsider, spare] = await Promise.all(
+    ['Ana', 'Ben', 'Cho', 'Dev'].map((name) => team.addUser(name)),
+  );
   const people = { owner, member, outsider, admin };
   const sockets = Object.fromEntries(
     await Promise.all(Object.entries(people).map(async ([who, client]) => [who, await client.listen()])),
   );
   const machine = await team.addMachine(owner);
-  const addBot = async (name) => (await owner.api('POST /api/bots', { name, agent: 'claude', machineId: machine.id })).id;
+  const addBot = async (name) =>
+    (await owner.api('POST /api/bots', { name, agent: 'claude', machineId: machine.id })).id;
   const [botId, helperId] = [await addBot('Bot'), await addBot('Helper')];
   const { id: groupId } = await owner.api('POST /api/groups', {
     name: SECRET_WORD,
     botIds: [botId, helperId],
     memberIds: [member.id, spare.id],
   });
-  const { id: runId, messageId } = await owner.turn(groupId, `@Bot ::write site/index.html Hello ::say ${SECRET_WORD}`);
+  const { id: runId, messageId } = await owner.turn(
+    groupId,
+    `@Bot ::write site/index.html Hello ::say ${SECRET_WORD}`,
+  );
 
   const scene = {
     ...given,
@@ -48,7 +54,9 @@ export async function buildScene(team, areas, given) {
 
   const bearing = (token) => ({ headers: { authorization: `Bearer ${token}` } });
   const callers = {
-    ...Object.fromEntries(Object.entries(people).map(([who, { id, cookie }]) => [who, { id, headers: { cookie } }])),
+    ...Object.fromEntries(
+      Object.entries(people).map(([who, { id, cookie }]) => [who, { id, headers: { cookie } }]),
+    ),
     stranger: { headers: {} },
     machine: bearing(JSON.parse(readFileSync(join(machine.home, 'binding.json'), 'utf8')).token),
     otherMachine: bearing((await bindOffline(outsider)).token),

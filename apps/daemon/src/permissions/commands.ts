@@ -14,7 +14,8 @@ interface Outcome {
   failed: string[];
 }
 
-const FOLDERS_MAX = 16;
+/** A line with more commands and globs than this asks, so that none can keep the daemon busy. */
+const STEPS_MAX = 200;
 const union = (...sets: string[][]) => [...new Set(sets.flat())];
 
 /** Commands whose first words name a task, so that further arguments are unlikely to change what it is. */
@@ -40,6 +41,7 @@ function wordsOf(prefix: string): string[] {
 /** Goes through a command line as the shell would, and collects what keeps each part from running unasked. */
 class Inspection {
   readonly findings: Finding[] = [];
+  private steps = 0;
 
   constructor(
     private readonly place: Place,
@@ -54,8 +56,9 @@ class Inspection {
 
   private async part(shell: Shell, cwds: string[], piped: boolean): Promise<Outcome> {
     const unmoved = { ok: cwds, failed: cwds };
-    if (cwds.length > FOLDERS_MAX) {
-      this.findings.push({ why: 'shell_syntax', subject: 'cd' });
+    if (shell.t === 'command') this.steps += cwds.length;
+    if (this.steps > STEPS_MAX) {
+      this.findings.push({ why: 'shell_syntax', subject: '' });
       return { ok: [], failed: [] };
     }
     if (shell.t === 'command') {
@@ -109,6 +112,8 @@ class Inspection {
     /** Globs that match something, and what they match. */
     const expanded: string[] = [];
     for (const { value, glob } of args) {
+      if (glob && ++this.steps > STEPS_MAX)
+        return void this.findings.push({ why: 'shell_syntax', subject: value });
       const matches = glob ? expandGlob(this.place.disk, cwd, glob) : [];
       // A file named like an option would be taken for one.
       if (!matches || matches.some((match) => match.startsWith('-'))) {
@@ -166,7 +171,11 @@ class Inspection {
     const { top, finding } = findRepository(this.place, cwd);
     if (finding) this.findings.push(finding);
     // Given a path outside any repository, `git diff` compares plain folders.
-    const tracksAll = top && reading.paths.every((path) => isWithin(top, disk.resolve(cwd, path)));
+    const tracksAll =
+      top &&
+      reading.paths.every(
+        (path) => isWithin(top, resolve(cwd, path)) && isWithin(top, disk.resolve(cwd, path)),
+      );
     const base = reading.paths[0] === '.git/config' ? (top ?? cwd) : cwd;
     await this.read(base, tracksAll || reading.reach === 'names' ? reading : { ...reading, reach: {} });
   }

@@ -5,6 +5,7 @@ import { ANY, ONE } from './shell.ts';
 
 const PATH_MAX_CHARS = 4096;
 const FOLDERS_MAX = 16;
+const GLOBS_MAX = 50;
 
 /**
  * The first of the daemon's own files that a command line names, in any syntax. This also holds for lines
@@ -14,6 +15,7 @@ export function namedDaemonFile(place: Place, line: string, start: string): stri
   const { disk } = place;
   const cwds = [start];
   const seen = new Set<string>();
+  let globs = 0;
   let found: string | undefined;
 
   const spelledOut = (text: string) =>
@@ -28,7 +30,8 @@ export function namedDaemonFile(place: Place, line: string, start: string): stri
     seen.add(key);
     const path = spelledOut(text);
     const pattern = path.replace(/\*+/g, ANY).replaceAll('?', ONE);
-    for (const match of pattern === path || !foldersToo ? [path] : (expandGlob(disk, cwd, pattern) ?? [])) {
+    const expands = foldersToo && pattern !== path && globs++ < GLOBS_MAX;
+    for (const match of expands ? (expandGlob(disk, cwd, pattern) ?? []) : [path]) {
       const real = disk.resolve(cwd, match);
       const kind = isDaemonFile(place, real) && disk.kind(real);
       if (kind === 'file' || (kind && foldersToo)) found ??= real;

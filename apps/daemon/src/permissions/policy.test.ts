@@ -143,6 +143,8 @@ const CASES = {
     grep -r --include=*.ts --exclude=*.md A .
     rg --hidden A
     rg -uu A
+    echo A | rg --hidden -f -
+    git diff deep/../../certs docs
     rg --no-ignore A certs
     rg -g '.e*' A
     rg -t sh A
@@ -159,6 +161,7 @@ const CASES = {
     ls >& list.txt
     ls &>/dev/null id
     ls &
+    ls | rg --hidden A 0>/dev/null
     A=1 ls
     cat <(id)
     cat {README,x}.md
@@ -247,6 +250,8 @@ test.each([
   [read('.', { searchGlobs: [] }), 'ask private_file', 'ask private_file', 'ask private_file'],
   [read('conf.txt'), 'ask private_file', 'ask private_file', 'ask private_file'],
   [read('mine.txt'), 'refuse outside_workspace', 'ask outside_workspace', 'ask outside_workspace'],
+  [read('deep/../../a.txt'), 'refuse outside_workspace', 'ask outside_workspace', 'ask outside_workspace'],
+  [read('~/notes.txt'), 'refuse outside_workspace', 'ask outside_workspace', 'ask outside_workspace'],
   [edit('src/new/file.ts'), 'refuse tier', 'allow', 'allow'],
   [edit('gone'), 'refuse tier', 'ask outside_workspace', 'ask outside_workspace'],
   [edit('.env'), 'refuse tier', 'ask private_file', 'ask private_file'],
@@ -337,6 +342,12 @@ test.each([
   const place = repository({ ...SOURCES, 'hooks/post-index-change': '', 'bare/HEAD': '', 'bare/config': '' });
   appendFileSync(join(place.workspace, '.git/config'), `${settings}\n`);
   expect(await outcome(command, {}, place)).toBe(expected);
+});
+
+test('a line too long or too tangled to follow asks', async () => {
+  for (const line of [`echo ${'a'.repeat(200_000)}`, 'cd src; '.repeat(100), `echo ${'{,'.repeat(9000)}}`]) {
+    expect(await outcome(line)).toBe('ask shell_syntax');
+  }
 });
 
 test('on Windows, only what every shell there reads alike has a reading', () => {

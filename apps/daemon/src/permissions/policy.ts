@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { type Action, type Policy, type PolicyReason, type Rule, sameRule } from '@gonggong/protocol';
 import { commandFindings } from './commands.ts';
 import { namedDaemonFile } from './daemon-files.ts';
@@ -29,9 +30,21 @@ function exactRule({ command, env }: Command, folder: string): Rule | undefined 
   return { kind: 'command', value: command.trim(), ...(folder ? { folder } : {}) };
 }
 
+/** An agent's own tools may tidy `..` and expand `~` before the system sees a path, so each reading is judged. */
+function readingsOf(action: Extract<Action, { paths: string[] }>, { workspace, userHome }: Place) {
+  const paths = [...action.paths, ...('diffs' in action ? action.diffs.map(({ path }) => path) : [])];
+  const tidied = (path: string) =>
+    resolve(
+      workspace,
+      path.trim().replace(/^~(?=$|[\\/])/, () => userHome),
+    );
+  return [...new Set(paths.flatMap((path) => (/\.\.|^[~\s]|\s$/.test(path) ? [path, tidied(path)] : path)))];
+}
+
 function daemonFileIn(action: Action, place: Place): string | undefined {
   const real = (path: string) => place.disk.resolve(place.workspace, path);
-  const paths = action.kind === 'command' ? [action.cwd ?? ''] : 'paths' in action ? action.paths : [];
+  const paths =
+    action.kind === 'command' ? [action.cwd ?? ''] : 'paths' in action ? readingsOf(action, place) : [];
   const named = paths.map(real).find((path) => isDaemonFile(place, path));
   if (named || action.kind !== 'command') return named;
   const values = Object.values(action.env ?? {}).map((value) => ` ${JSON.stringify(value)}`);
@@ -62,14 +75,14 @@ async function findingsOf(
     case 'read': {
       const search = action.searchGlobs ? { ...globFilters(action.searchGlobs), skipsIgnored: true } : {};
       const reach = action.namesOnly ? 'names' : search;
-      const paths = action.paths.length > 0 ? action.paths : ['.'];
+      const paths = action.paths.length > 0 ? readingsOf(action, place) : ['.'];
       return (await Promise.all(paths.map((path) => readFindings(place, workspace, path, reach)))).flat();
     }
     case 'edit': {
-      const paths = new Set([...action.paths, ...action.diffs.map(({ path }) => path)]);
-      if (policy.tier === 'read-only') return [{ why: 'tier', subject: [...paths].join(', ') }];
-      if (paths.size === 0) return [{ why: 'other_tool', subject: '' }];
-      return (await Promise.all([...paths].map((path) => editFindings(place, workspace, path)))).flat();
+      const paths = readingsOf(action, place);
+      if (policy.tier === 'read-only') return [{ why: 'tier', subject: paths.join(', ') }];
+      if (paths.length === 0) return [{ why: 'other_tool', subject: '' }];
+      return (await Promise.all(paths.map((path) => editFindings(place, workspace, path)))).flat();
     }
     case 'fetch': {
       const url = URL.canParse(action.url) ? new URL(action.url) : undefined;

@@ -56,8 +56,9 @@ export const rg = reader(
     const given = searched(parsed);
     const followsLinks = has(parsed, '-L', '--follow');
     const lists = has(parsed, '--files');
-    const paths = given.length > 0 || (piped && !lists) ? given : ['.'];
     const alsoFiles = valuesOf(parsed, '-f', '--file');
+    const searchesPipe = piped && !lists && alsoFiles.length === 0;
+    const paths = given.length > 0 || searchesPipe ? given : ['.'];
     if (lists && !followsLinks) return { paths, reach: 'names', alsoFiles };
     const types = valuesOf(parsed, '-t', '--type').map((type) => TYPE_GLOBS.get(type));
     const globs = valuesOf(parsed, '-g', '--glob', '--iglob');

@@ -56,7 +56,8 @@ function readWord(word: Word): Arg {
     readPart,
   );
   const bare = parts.map((part) => part.bare).join('');
-  insist(!EXPANDS.test(bare) && !/(?:^|[=:])~|^=\w|\{.*(?:,|\.\.).*\}|[*?[()<>&|;'"\s]/.test(bare));
+  insist(!EXPANDS.test(bare) && !/(?:^|[=:])~|^=\w|[*?[()<>&|;'"\s]/.test(bare));
+  insist(!bare.includes('{') || !/,|\.\./.test(bare.slice(bare.indexOf('{'), bare.lastIndexOf('}') + 1)));
   const glob = parts.map((part) => part.glob).join('');
   return { value: word.value, glob: glob.includes(ANY) || glob.includes(ONE) ? glob : undefined };
 }
@@ -65,8 +66,10 @@ function readWord(word: Word): Arg {
 function readRedirection(redirection: Redirection, isLast: boolean): Arg[] {
   insist(redirection.type === 'Redirect' && redirection.target);
   const { operator, descriptor } = redirection;
-  // dash takes a longer number for an argument.
-  insist(!descriptor || (descriptor.type === 'FileDescriptor' && descriptor.end - descriptor.pos === 1));
+  // Output sent to descriptor 0 would take a pipe's place, and dash reads `02` as an argument.
+  const usual = operator === '<' ? [0] : [1, 2];
+  insist(!descriptor || ('value' in descriptor && usual.includes(descriptor.value)));
+  insist(!descriptor || descriptor.end - descriptor.pos === 1);
   const target = readWord(redirection.target);
   insist(!target.glob);
   if (operator === '<') return [target];

@@ -25,7 +25,7 @@ const EditDiff = lazy(() => import('./edit-diff.tsx'));
 /** A command is never in a box that scrolls, where its end could go unseen. */
 function ActionView({ action }: { action: Action }) {
   const block = (text: string, language?: string) => (
-    <CodeBlock wrap code={visible(text)} language={language} />
+    <CodeBlock wrap className="pr-9" code={visible(text)} language={language} />
   );
   if (action.kind === 'command') {
     const variables = Object.entries(action.env ?? {}).map(

@@ -16,7 +16,7 @@ export const t = catalogue(
     unenforced: 'This agent decides for itself what it asks about, so the tier covers only that.',
     commandApproval: 'Commands',
     commandApprovals: {
-      ask: { label: 'Ask for every command', hint: 'Even ls.' },
+      ask: { label: 'Ask for every command', hint: 'Also those that only read.' },
       allowlist: {
         label: 'Ask unless it only reads',
         hint: 'Reading the workspace runs unasked, as do the commands below.',
@@ -57,7 +57,7 @@ export const t = catalogue(
     unenforced: '此 Agent 自行决定哪些操作需要询问，权限档位只对这些操作生效。',
     commandApproval: '命令',
     commandApprovals: {
-      ask: { label: '每条命令都询问', hint: '包括 ls。' },
+      ask: { label: '每条命令都询问', hint: '只读命令也不例外。' },
       allowlist: { label: '只读命令之外都询问', hint: '读取工作区的命令和下方列出的命令无需批准。' },
       all: { label: '从不询问', hint: '能触发它的人都可以在你的机器上运行任何命令。' },
     },

@@ -1,7 +1,9 @@
 const webhook = { name: 'Deploys', text: 'Deployed', trigger: { kind: 'webhook' } };
 
 export async function setUp({ owner, groupId }) {
-  return { automationId: (await owner.api('POST /api/groups/:groupId/automations', { groupId, ...webhook })).id };
+  return {
+    automationId: (await owner.api('POST /api/groups/:groupId/automations', { groupId, ...webhook })).id,
+  };
 }
 
 export const routes = {

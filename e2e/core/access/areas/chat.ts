@@ -1,6 +1,9 @@
 import { SECRET_WORD } from '../scene.ts';
 
-const subscription = ({ pushUrl }) => ({ endpoint: `${pushUrl}/push`, keys: { p256dh: 'B'.repeat(87), auth: 'A'.repeat(22) } });
+const subscription = ({ pushUrl }) => ({
+  endpoint: `${pushUrl}/push`,
+  keys: { p256dh: 'B'.repeat(87), auth: 'A'.repeat(22) },
+});
 
 export const routes = {
   'GET /api/groups/:groupId/messages': 'members',

@@ -1,7 +1,9 @@
 const machine = { name: 'Mine', os: 'linux', arch: 'x64', node: 'v24' };
 
 export async function setUp({ owner, machineId }) {
-  return { offlineBotId: (await owner.api('POST /api/bots', { name: 'Asleep', agent: 'claude', machineId })).id };
+  return {
+    offlineBotId: (await owner.api('POST /api/bots', { name: 'Asleep', agent: 'claude', machineId })).id,
+  };
 }
 
 export const routes = {

@@ -1,7 +1,11 @@
 export async function setUp({ owner, member, groupId }) {
   const runId = await member.start(groupId, '@Bot ::shell touch a');
   const [{ id: approvalId }] = (await owner.run(runId, 'awaiting_approval')).approvals;
-  await owner.api('POST /api/approvals/:approvalId/decision', { approvalId, decision: 'allow', scope: 'always' });
+  await owner.api('POST /api/approvals/:approvalId/decision', {
+    approvalId,
+    decision: 'allow',
+    scope: 'always',
+  });
   await owner.run(runId);
   return { approvalId, ruleId: (await owner.api('GET /api/rules')).items[0].id };
 }

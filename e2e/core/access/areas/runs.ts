@@ -3,7 +3,10 @@ import { useTool } from '@gonggong/testkit';
 export async function setUp({ owner, groupId }) {
   await useTool(owner, groupId, 'hand_off', { bot: 'Helper', task: '::say Done' });
   const questions = [{ type: 'text', title: 'Which?' }];
-  const runId = await owner.start(groupId, `@Helper ::mcp gonggong ask_group_members ${JSON.stringify({ questions })}`);
+  const runId = await owner.start(
+    groupId,
+    `@Helper ::mcp gonggong ask_group_members ${JSON.stringify({ questions })}`,
+  );
   await owner.run(runId, 'awaiting_answer');
   return { questionId: (await owner.api('GET /api/runs/:runId/questions', { runId })).items[0].id };
 }

@@ -13,6 +13,7 @@ const repository = ({ team }) => ({ url: `${team.url}/none.git` });
 const file = { path: 'site/index.html' };
 
 export const routes = {
+  'GET /api/groups/:groupId/repository': 'members',
   'PUT /api/groups/:groupId/repository': ['owner', repository],
   'DELETE /api/groups/:groupId/repository': 'owner',
   'POST /api/groups/:groupId/repository/probe': ['members', repository],
@@ -25,6 +26,7 @@ export const routes = {
   'GET /api/groups/:groupId/bots/:botId/files': 'members',
   'GET /api/groups/:groupId/bots/:botId/files/tree': 'members',
   'GET /api/groups/:groupId/bots/:botId/files/content': ['members', file],
+  'GET /api/groups/:groupId/bots/:botId/files/raw': ['members', file],
   'GET /api/runs/:runId/changes': 'members',
   'GET /api/runs/:runId/changes/file': ['members', file],
   'GET /api/runs/:runId/receipt': 'members',

@@ -1,0 +1,18 @@
+import { expect, test } from 'vitest';
+import { Cards } from './cards.ts';
+
+test('a card that the agent withdraws is closed once, and a late decision allows nothing', async () => {
+  const sent = [];
+  const turn = { openCards: 0, send: (message) => sent.push(message) };
+  const cards = new Cards();
+  const agent = new AbortController();
+  const verdict = { t: 'ask', why: 'not_allowlisted', subject: 'rm', rules: [] };
+  const asking = cards.ask(turn, { kind: 'command', command: 'rm a' }, verdict, agent.signal);
+  const [{ approvalId }] = sent;
+  agent.abort();
+  cards.decide({ approvalId, decision: 'allow' });
+
+  expect(await asking).toMatchObject({ allowed: false });
+  expect(sent.slice(1)).toEqual([{ t: 'approval.withdrawn', approvalId, status: 'void' }]);
+  expect(turn.openCards).toBe(0);
+});
