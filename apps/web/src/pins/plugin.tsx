@@ -24,7 +24,7 @@ function PinMark({ message }: { message: Message }) {
   const directory = useDirectory();
   if (!message.pinnedBy) return null;
   return (
-    <div className="flex items-center gap-1 text-warn text-xs">
+    <div className="mt-0.5 flex items-center gap-1 text-warn text-xs">
       <Pin className="size-3" />
       {t.pinnedBy(userName(directory, message.pinnedBy))}
     </div>
@@ -47,7 +47,7 @@ function NoticeBanner({ group }: { group: Group }) {
 export default {
   order: 56,
   messageMenu: [PinItem],
-  messageAbove: [PinMark],
+  messageBelow: [PinMark],
   banner: [NoticeBanner],
   tabs: [
     {
