@@ -186,6 +186,7 @@ test('only the owner picks a folder, members see only what git would, and two Bo
   await cd(first, link);
   expect((await admin.send(second.groupId, `@Bot /cd "${dir}"`)).runIds).toEqual([]);
 
+  await expect.poll(() => stateOf(second)).toMatchObject({ status: 'ready' });
   const holding = await admin.start(first.groupId, '@Bot ::await go ::write first.txt 1');
   await admin.run(holding, 'running');
   const waiting = await admin.start(second.groupId, '@Bot ::shell cp first.txt second.txt');

@@ -81,7 +81,10 @@ export class Seats {
     const key = seatKey(wanted);
     const known = this.seats.get(key);
     const name = nameOf(wanted, wanted.workspace);
-    const same = known && known.name === name && known.workspace.folder === wanted.workspace.folder;
+    const same =
+      known &&
+      known.name === name &&
+      [known.workspace.folder, known.folder?.path].includes(wanted.workspace.folder);
     if (known && !same) this.release(wanted);
     const seat: Seat = same
       ? Object.assign(known, wanted)
@@ -202,6 +205,7 @@ export class Seats {
     seat.state = state;
     const { groupId, botId, workspace } = seat;
     if (this.seats.get(seatKey(seat)) !== seat) return;
-    this.parts.link.send({ t: 'workspace.state', groupId, botId, version: workspace.version, state });
+    const folder = workspace.folder && seat.folder?.path;
+    this.parts.link.send({ t: 'workspace.state', groupId, botId, version: workspace.version, state, folder });
   }
 }

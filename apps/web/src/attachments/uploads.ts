@@ -6,6 +6,7 @@ import {
   toRequest,
 } from '@gonggong/protocol';
 import { create } from 'zustand';
+import { userHeaders } from '../api.ts';
 import { type ComposerTarget, getDraft, holdSending, targetKey, updateDraft } from '../composer/drafts.ts';
 import { formatBytes } from '../i18n.ts';
 import { toastError } from '../ui/index.ts';
@@ -55,7 +56,8 @@ function upload(target: ComposerTarget, file: File) {
   ]);
   request.open(method, path);
   request.responseType = 'json';
-  for (const [name, value] of Object.entries(headers)) request.setRequestHeader(name, value);
+  for (const [name, value] of Object.entries({ ...headers, ...userHeaders() }))
+    request.setRequestHeader(name, value);
   request.upload.onprogress = ({ loaded, total }) =>
     update((all) => all.map((one) => (one.key === key ? { ...one, progress: loaded / (total || 1) } : one)));
   const failed = () =>

@@ -35,7 +35,13 @@ const read = request('files.read', file, FileContent);
 const requests = [probe, folders, cd, diff, patch, undo, list, tree, read] as const;
 
 export const toServer = [
-  message('workspace.state', { ...seat, version: Count, state: WorkspaceState }),
+  /** `folder` is the real path of a folder that the owner picked, however they typed it. */
+  message('workspace.state', {
+    ...seat,
+    version: Count,
+    state: WorkspaceState,
+    folder: z.string().optional(),
+  }),
   /** Some of a turn's files, from position `offset`. They all come before `run.done`. */
   runMessage('run.changes', {
     offset: Count,

@@ -98,7 +98,7 @@ export function workspaces(platform: Pick<Platform, 'store' | 'bus' | 'tunnels'>
       },
     },
     reports: {
-      async 'workspace.state'(tx, machine, { version, state, ...seat }) {
+      async 'workspace.state'(tx, machine, { version, state, folder, ...seat }) {
         const seated = await tx.db
           .selectFrom('seats')
           .innerJoin('bots', 'bots.id', 'seats.botId')
@@ -109,7 +109,8 @@ export function workspaces(platform: Pick<Platform, 'store' | 'bus' | 'tunnels'>
         const before = await getWorkspace(tx.db, seat);
         if (seated?.machineId !== machine.id || version !== before.spec.version) return;
         if (JSON.stringify(state) === JSON.stringify(before.state)) return;
-        await saveWorkspace(tx, { ...before, state });
+        const spec = { ...before.spec, folder: before.spec.folder && (folder ?? before.spec.folder) };
+        await saveWorkspace(tx, { ...before, state, spec });
         if (state.status !== before.state.status) await dispatch(tx, seat.botId);
       },
     },
