@@ -1,7 +1,6 @@
 import { startPushService, Team, until } from '@gonggong/testkit';
 import { composer, expect, PHONE, runCard, send, test, timeline } from './fixtures.ts';
 
-const controlled = (page) => page.waitForFunction(() => navigator.serviceWorker.controller);
 const cachedPaths = (page) =>
   page.evaluate(async () => {
     const requests = await Promise.all(
@@ -9,6 +8,11 @@ const cachedPaths = (page) =>
     );
     return requests.flat().map(({ url }) => new URL(url).pathname);
   });
+
+const controlled = (page) =>
+  expect
+    .poll(() => cachedPaths(page))
+    .toEqual(expect.arrayContaining(['/', '/api/auth/session', '/api/users', '/api/bots', '/api/groups']));
 
 let service: Awaited<ReturnType<typeof startPushService>>;
 /** A server of this file's own, which it may stop. */
@@ -40,7 +44,6 @@ test('the app can be installed, and a kept copy never stands in for the current 
   await expect(page.getByText('Nothing waits for you')).toBeVisible();
   await expect.poll(() => cachedPaths(page)).not.toContain('/assets/old.js');
 
-  expect(await cachedPaths(page)).toContain('/api/groups');
   await ana.api('POST /api/auth/logout');
   await expect(page.getByRole('button', { name: 'Sign in' })).toBeVisible();
   await expect

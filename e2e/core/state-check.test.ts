@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { GroupEvent, UNREAD_MAX_COUNT } from '@gonggong/protocol';
-import { Client, Team, until } from '@gonggong/testkit';
+import { Client, exposeService, freePort, sampleSite, Team, until } from '@gonggong/testkit';
 import { afterAll, expect, test } from 'vitest';
 import { watchState } from './state-check.ts';
 
@@ -104,6 +104,15 @@ test('runs, with their approvals, questions and hand-offs', async () => {
   const stuck = await reach('::shell touch other', 'awaiting_approval');
   await finish(stuck, 'POST /api/runs/:runId/stop', { runId: stuck.id });
 
+  const again = await check(async () => {
+    const { id } = await ana.api('POST /api/runs/:runId/retry', { runId: stuck.id });
+    return ana.run(id, 'awaiting_approval');
+  });
+  await finish(again, 'POST /api/approvals/:approvalId/decision', {
+    approvalId: again.approvals[0].id,
+    decision: 'deny',
+  });
+
   const helper = await act(admin, 'POST /api/bots', {
     name: 'Helper',
     agent: 'claude',
@@ -111,6 +120,44 @@ test('runs, with their approvals, questions and hand-offs', async () => {
   });
   await act(admin, `PUT ${GROUP}/bots/:botId`, { botId: helper.id });
   await reach('::mcp gonggong hand_off {"bot":"Helper","task":"Look"}');
+});
+
+test('services and previews', async () => {
+  const { groupId, botId, check, act } = await room({ tier: 'full' });
+  const port = await freePort();
+  const previewId = await check(() =>
+    exposeService(admin, groupId, { name: 'web', command: sampleSite(port), port }),
+  );
+  const link = await act(admin, 'POST /api/previews/:previewId/links', { previewId });
+  await act(admin, 'DELETE /api/previews/:previewId/links/:linkId', { previewId, linkId: link.id });
+  await act(admin, 'POST /api/previews/:previewId/close', { previewId });
+  await act(admin, 'POST /api/previews/:previewId/reopen', { previewId });
+  await act(admin, `POST ${GROUP}/bots/:botId/services/:name/restart`, { botId, name: 'web' });
+  await act(admin, `POST ${GROUP}/bots/:botId/services/:name/stop`, { botId, name: 'web' });
+});
+
+test('automations, rules, lending and settings', async () => {
+  const { groupId, check, act } = await room({ watcher: admin });
+  const AUTOMATION = `${GROUP}/automations/:automationId`;
+  const hook = { name: 'CI', text: 'The build failed', trigger: { kind: 'webhook' } };
+  const { id: automationId } = await act(ana, `POST ${GROUP}/automations`, hook);
+  const { url } = await act(ana, `POST ${AUTOMATION}/url`, { automationId });
+  expect((await check(() => upload(outsider, 'POST', new URL(url).pathname, 'red'))).error).toBeUndefined();
+  await act(ana, `PATCH ${AUTOMATION}`, { automationId, paused: true });
+  await act(ana, `DELETE ${AUTOMATION}`, { automationId });
+
+  const { approvals } = await admin.run(
+    await admin.start(groupId, '@Bot ::shell touch made'),
+    'awaiting_approval',
+  );
+  await act(admin, 'POST /api/approvals/:approvalId/decision', {
+    approvalId: approvals[0].id,
+    decision: 'allow',
+    scope: 'always',
+  });
+  await act(admin, 'DELETE /api/rules/:ruleId', { ruleId: (await admin.api('GET /api/rules')).items[0].id });
+  await check(() => admin.api('PATCH /api/lending', { timeZone: 'Asia/Shanghai' }));
+  await check(() => admin.api('PATCH /api/settings', { promptMessages: 10 }));
 });
 
 test("repositories, workspaces and a machine's end", async () => {

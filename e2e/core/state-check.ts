@@ -26,6 +26,10 @@ async function readLists(client: Client, groupId: string) {
     'machines',
     'groups',
     'notifications',
+    'rules',
+    'lending',
+    'settings',
+    `groups/${groupId}/automations`,
     `groups/${groupId}/pins`,
   ];
   const read = async (path: string) => [path, await (await client.fetch({ path })).json()];

@@ -1,4 +1,5 @@
-import { asset, DIRECTORY_PATHS, directory, keepDirectory, keepPage, page } from './offline.ts';
+import { DIRECTORY_PATHS } from '../src/pwa/directory-paths.ts';
+import { asset, directory, keepPage, page } from './offline.ts';
 import { receive, show } from './pushes.ts';
 
 declare const self: ServiceWorkerGlobalScope;
@@ -12,9 +13,7 @@ declare global {
 self.addEventListener('install', (event) => {
   // Where the browser allows it, sending a message never waits for this worker to wake.
   void event.addRoutes?.({ condition: { urlPattern: '/api/groups/*' }, source: 'network' });
-  // The page that installs the worker has read all this without it.
-  const directories = DIRECTORY_PATHS.map(async (path) => keepDirectory(path, await fetch(path)));
-  event.waitUntil(Promise.all([fetch('/').then(keepPage), ...directories, self.skipWaiting()]));
+  event.waitUntil(Promise.all([fetch('/').then(keepPage), self.skipWaiting()]));
 });
 
 self.addEventListener('activate', (event) => event.waitUntil(self.clients.claim()));

@@ -3,12 +3,10 @@
  * time limit, so a copy never stands in for a newer build. Only files named by their content skip that.
  */
 
+import { SESSION_PATH } from '../src/pwa/directory-paths.ts';
+
 const APP = 'app';
 const DIRECTORY = 'directory';
-const SESSION_PATH = '/api/auth/session';
-
-/** What the app needs before it shows any screen. No message is kept, so a deleted one lingers nowhere. */
-export const DIRECTORY_PATHS = [SESSION_PATH, '/api/users', '/api/bots', '/api/groups', '/api/machines'];
 
 type Later = (work: Promise<unknown>) => void;
 
@@ -56,8 +54,7 @@ export async function asset(request: Request, later: Later) {
 }
 
 /** Nothing of one person is left once they are signed out. */
-export async function keepDirectory(path: string, response: Response) {
-  if (!response.ok) return;
+async function keepDirectory(path: string, response: Response) {
   if (path === SESSION_PATH && !(await response.clone().json()).user) await caches.delete(DIRECTORY);
   else await (await caches.open(DIRECTORY)).put(path, response);
 }

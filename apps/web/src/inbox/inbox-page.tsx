@@ -55,7 +55,7 @@ function Row({ item, others }: { item: Notification; others: number }) {
           >
             {body}
           </span>
-          <span className="flex items-center gap-2 text-faint text-xs">
+          <span className="mt-0.5 flex items-center gap-2 text-faint text-xs">
             {place && <span className="truncate">{place}</span>}
             {others > 0 && <Badge>{t.more(others)}</Badge>}
           </span>

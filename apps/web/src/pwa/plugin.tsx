@@ -3,10 +3,11 @@ import { Download } from 'lucide-react';
 import { lazy, useEffect } from 'react';
 import { useMe } from '../directory.ts';
 import { catalogue } from '../i18n.ts';
-import { useApi } from '../queries.ts';
+import { refetch, useApi } from '../queries.ts';
 import { navigate } from '../routes.ts';
 import type { Plugin } from '../slots.tsx';
 import { MenuItem } from '../ui/index.ts';
+import { DIRECTORY_PATHS } from './directory-paths.ts';
 import { useInstall } from './install.ts';
 import { registerWorker, renewPush } from './push.ts';
 
@@ -24,13 +25,19 @@ function RunWorker() {
   const { id } = useMe();
   useEffect(() => {
     if (!workers) return;
-    const onMessage = ({ data }: MessageEvent) => data.t === 'navigate' && navigate(data.path);
-    workers.addEventListener('message', onMessage);
+    const listening = new AbortController();
+    workers.addEventListener(
+      'message',
+      ({ data }) => data.t === 'navigate' && navigate(data.path),
+      listening,
+    );
+    // A new worker has seen none of these go by. The page asks, because only it can say who it is signed in as.
+    workers.addEventListener('controllerchange', () => DIRECTORY_PATHS.map(refetch), listening);
     // It fails while offline or under a certificate that is not trusted; the next load tries again.
     registerWorker()
       .then(() => renewPush(id))
       .catch((error) => console.warn('No offline copy or push on this device:', error));
-    return () => workers.removeEventListener('message', onMessage);
+    return () => listening.abort();
   }, [id]);
   return null;
 }

@@ -12,15 +12,7 @@ import { t } from './text.ts';
 
 function FirstMessage({ groupId, id }: { groupId: string; id: string }) {
   const message = useEntity(groupId, 'message', id);
-  if (!message) return null;
-  return (
-    <div className="pt-3">
-      <MessageView message={message} />
-      <p className="mx-4 mt-2 flex items-center gap-3 text-faint text-xs after:flex-1 after:border-t after:border-line md:mx-5">
-        {t.replies(message.replies?.count ?? 0)}
-      </p>
-    </div>
-  );
+  return <div className="pt-3 pb-1">{message && <MessageView message={message} />}</div>;
 }
 
 export default function ThreadTab({
