@@ -1,39 +1,16 @@
 // Builds dist/. With `node` or `web` as the argument, only that half.
-import { rmSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { bundleCli, bundleDaemon } from './node-bundle.js';
 
 const root = join(import.meta.dirname, '..');
 const dist = process.env.GONGGONG_DIST ?? join(root, 'dist');
 const [half] = process.argv.slice(2);
 
-const forNode = {
-  absWorkingDir: root,
-  bundle: true,
-  platform: 'node',
-  format: 'esm',
-  target: 'node20.19',
-  minifySyntax: true,
-  legalComments: 'eof',
-  external: ['libsql', 'bufferutil', 'utf-8-validate'],
-  // Bundled CommonJS packages call `require` for Node's own modules.
-  banner: {
-    js: "#!/usr/bin/env node\nimport { createRequire as __require_from } from 'node:module'; const require = __require_from(import.meta.url);",
-  },
-  logLevel: 'warning',
-};
-
 if (!half) rmSync(dist, { recursive: true, force: true });
-if (half !== 'web') {
-  await Promise.all([
-    build({ ...forNode, entryPoints: { gonggong: 'apps/cli/src/main.ts' }, outdir: dist, splitting: true }),
-    build({
-      ...forNode,
-      entryPoints: ['apps/cli/src/machine-main.ts'],
-      outfile: join(dist, 'gonggong-daemon.mjs'),
-    }),
-  ]);
-}
+mkdirSync(dist, { recursive: true });
+if (half !== 'web') await Promise.all([bundleCli(dist), bundleDaemon(dist)]);
 if (half !== 'node') {
   const vite = await import('vite');
   await vite.build({

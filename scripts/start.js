@@ -49,6 +49,14 @@ if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== wanted) {
   writeFileSync(stamp, wanted);
 }
 
+// npm passes a signal to the shell that runs this script, and some shells end without passing it on.
+const { ppid } = process;
+const orphaned = setInterval(() => {
+  if (process.ppid === ppid || !process.env.npm_lifecycle_event) return;
+  clearInterval(orphaned);
+  process.kill(process.pid, 'SIGTERM');
+}, 200).unref();
+
 // In this same process, so that signals and the exit code need no passing on.
 // npm runs scripts in the checkout, but paths in the arguments are meant from where it was called.
 process.chdir(process.env.INIT_CWD || process.cwd());

@@ -32,7 +32,8 @@ const { id: groupId } = await admin.api('POST /api/groups', { name: 'Team', botI
 const offered = join(root, 'dist/gonggong-daemon.mjs');
 const installed = join(home, 'bin/gonggong.mjs');
 const original = readFileSync(offered, 'utf8');
-const offer = (prelude) => writeFileSync(offered, original.replace('\n', `\n${prelude};\n`));
+const withPrelude = (prelude) => original.replace('\n', `\n${prelude};\n`);
+const offer = (prelude) => writeFileSync(offered, withPrelude(prelude));
 const sum = (file) => createHash('sha256').update(readFileSync(file)).digest('hex');
 const act = (action) => admin.api('POST /api/machines/:machineId/actions', { machineId, action });
 const cli = (...args) => startProcess(join(home, 'bin/gonggong'), args, env);
@@ -69,9 +70,9 @@ test('an upgrade waits for the run in progress', async () => {
 });
 
 test('a daemon of another protocol says what to run, or upgrades itself if it may', async () => {
-  const older = original.replace(/PROTOCOL_VERSION = \d+/, 'PROTOCOL_VERSION = 0');
-  expect(older).not.toBe(original);
-  writeFileSync(installed, older);
+  const sayingZero = `const { stringify } = JSON;
+    JSON.stringify = (value, ...rest) => stringify(value?.t === 'hello' ? { ...value, protocol: 0 } : value, ...rest)`;
+  writeFileSync(installed, withPrelude(sayingZero));
   await cli('upgrade', '--auto', 'off').exited;
   expect(await cli('daemon').exited).toMatchObject({
     code: 1,

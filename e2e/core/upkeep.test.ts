@@ -66,7 +66,15 @@ test('status, doctor, logs and the network test work from the CLI and from the w
   const doctor = await json('doctor');
   expect(doctor.ok).toBe(true);
   expect(findings(doctor)).toEqual(
-    expect.arrayContaining(['server.ok', 'proxy.none', 'clock.ok', 'daemon.running', 'git.ok', 'mcp.ok']),
+    expect.arrayContaining([
+      'server.ok',
+      'proxy.none',
+      'clock.ok',
+      'daemon.running',
+      'git.ok',
+      'mcp.ok',
+      'tunnel.ok',
+    ]),
   );
   expect((await admin.api('GET /api/machines/:machineId/logs', { machineId })).text).toMatch(
     /info Connected/,
@@ -136,9 +144,13 @@ test('a service finds a declared agent under a bare PATH, and disconnecting remo
   const bin = team.folder('shims');
   // Records what a session's systemd would be told. The unit's command line is then run as systemd runs it.
   writeFileSync(join(bin, 'systemctl'), `#!/bin/sh\necho "$@" >> ${bin}/calls\n`, { mode: 0o755 });
-  writeFileSync(join(bin, 'my-agent'), `#!/bin/sh\nexec ${machine.env.GONGGONG_ADAPTER_CMD}\n`, {
-    mode: 0o755,
-  });
+  writeFileSync(
+    join(bin, 'my-agent'),
+    `#!/bin/sh\n[ $MY_API_KEY = 1 ] && exec ${machine.env.GONGGONG_ADAPTER_CMD}\n`,
+    {
+      mode: 0o755,
+    },
+  );
   const laptop = new TestMachine(dir, {
     PATH: `${bin}:${machine.env.PATH}`,
     GONGGONG_ADAPTER_CMD: undefined,
@@ -153,7 +165,11 @@ test('a service finds a declared agent under a bare PATH, and disconnecting remo
     code: 1,
     stderr: expect.stringMatching(/^gonggong: .*config.json.*"agent".*\n$/),
   });
-  writeFileSync(config, '\uFEFF{ // mine\r\n "agents": { "mine": { "command": "my-agent", } } }', 'utf16le');
+  writeFileSync(
+    config,
+    '\uFEFF{ // mine\r\n "agents": { "mine": { "command": "my-agent", "env": { "MY_API_KEY": 1 }, } } }',
+    'utf16le',
+  );
 
   const [, unit] = /installed: (.*)/.exec((await laptop.cli('service', 'install')).stdout);
   const words = /^ExecStart=\/bin\/sh (.*)/m.exec(readFileSync(unit, 'utf8'))[1].match(/"[^"]*"/g);

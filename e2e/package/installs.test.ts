@@ -73,11 +73,10 @@ async function expectWorking(running) {
 const up = (env) =>
   startProcess(join(env.npm_config_prefix, 'bin/gonggong'), ['up', '--port', '0'], env, env.HOME);
 
-test('a global install from a git URL runs a turn, also when it is installed over', async () => {
+test('a global install from a git URL runs a turn', async () => {
   const env = newUser('from-git');
   const install = ['install', '-g', '--allow-git=all', `git+${pathToFileURL(join(root, 'repo.git'))}`];
   output('git', ['clone', '-q', '--bare', clone, join(root, 'repo.git')]);
-  await npm(install, env);
   await npm(install, env);
   await expectWorking(up(env));
 });

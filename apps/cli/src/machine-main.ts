@@ -3,7 +3,7 @@ import { joinCommand } from './commands/join.ts';
 import { machineCommands } from './commands/machine.ts';
 import { runProgram } from './program.ts';
 
-await runProgram((program) => {
+void runProgram((program) => {
   machineCommands(program, { ownFile: import.meta.filename });
   joinCommand(program, import.meta.filename);
 });

@@ -81,6 +81,6 @@ export interface Feature {
   /** Whether it has work besides turns that a restart would cut short. Automatic upgrades wait for it. */
   busy?(): boolean;
   /** Its line in `gonggong doctor`. */
-  diagnose?(): Promise<Check>;
+  diagnose?(): Promise<Check | undefined>;
   close?(): Promise<void> | void;
 }

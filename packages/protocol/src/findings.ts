@@ -48,7 +48,7 @@ export const FINDINGS = {
   'disk.unwritable': ['fail', '{detail}', "Free some space, or correct the folder's permissions."],
   'mcp.ok': ['ok', 'The built-in tools answer.'],
   'mcp.failing': ['fail', 'The built-in tools do not answer: {detail}', 'Let this program listen on 127.0.0.1 in your security software.'],
-  'tunnel.ok': ['ok', 'The preview tunnel can be opened.'],
+  'tunnel.ok': ['ok', 'The preview tunnel is open.'],
   'tunnel.failing': ['warn', 'The preview tunnel cannot be opened: {detail}', 'Have the proxy in between pass WebSocket upgrades on /ws/daemon/tunnel.'],
 } as const satisfies Record<`${string}.${string}`, Wording>;
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Home } from '@gonggong/daemon';
 import { type Command, Option } from 'commander';
 import { handOver, reportTo } from '../handover.ts';
+import { trimWhenIdle } from '../idle-memory.ts';
 import { complain, interrupted, version } from '../program.ts';
 
 const TAKEOVER_CHECK_MS = 2000;
@@ -26,6 +27,7 @@ export async function runDaemon(home: Home, until: Promise<undefined>, launch: L
     version,
     logLevel: process.env.GONGGONG_LOG_LEVEL,
   });
+  trimWhenIdle();
   void daemon.connected.then(() => console.log('This machine is online.'));
   const ending = await Promise.race([until, daemon.ended, reportTo(daemon.connected)]);
   await daemon.close();

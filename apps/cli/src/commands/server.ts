@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { trimWhenIdle } from '../idle-memory.ts';
 import { complain, examples, interrupted, version } from '../program.ts';
 import { runOwnDaemon } from './up.ts';
 
@@ -135,6 +136,7 @@ async function startServer({ data, ...flags }: ServerFlags) {
     daemonFile: built('gonggong-daemon.mjs'),
     version,
   });
+  trimWhenIdle();
   console.log(`Gonggong Space is listening on ${server.url}`);
   if (server.origin !== server.url) console.log(`Your team reaches it at ${server.origin}`);
   if (server.authority) {

@@ -6,10 +6,10 @@ import type { Dispatcher, Pool as UndiciPool } from 'undici';
 // @ts-expect-error: only that main module has types
 import UntypedPool from 'undici/lib/dispatcher/pool.js';
 import { Exchange, type Pinning, type PortTarget, type Sink } from './exchange.ts';
-import { lexerReady } from './modules.ts';
+
+export { lexerReady } from './modules.ts';
 
 const Pool: typeof UndiciPool = UntypedPool;
-await lexerReady;
 
 /** Relays streams to one loopback port, over connections that are kept alive. */
 export class PortProxy {

@@ -44,7 +44,8 @@ export class Upstream {
   }
 
   private async findProxy() {
-    const [{ port }, { PortProxy }] = await Promise.all([this.address(), import('./proxy.ts')]);
+    const [{ port }, { PortProxy, lexerReady }] = await Promise.all([this.address(), import('./proxy.ts')]);
+    await lexerReady;
     if (this.proxy?.port !== port) {
       this.proxy?.close();
       this.proxy = new PortProxy(port, () => this.connect(port));

@@ -15,14 +15,16 @@ import { serviceDefinition } from './definitions.ts';
 const ENV_FILE = 'service-env.json';
 const STEP_TIMEOUT_MS = 20_000;
 
-/** What a login shell sets and a service lacks. Keys and passwords are not carried over, bar a proxy's. */
+/** What a login shell sets and a service lacks. Keys are carried over only if GONGGONG_PASS_ENV names them. */
 const CARRIED =
-  /^((https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|npm_config_registry|LANG|LC_ALL|XDG_(CONFIG|DATA)_HOME|CLAUDE_CONFIG_DIR|CODEX_HOME|GONGGONG_(ADAPTER_\w+|LOG_LEVEL))$/i;
+  /^((https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|npm_config_registry|LANG|LC_ALL|XDG_(CONFIG|DATA)_HOME|CLAUDE_CONFIG_DIR|CODEX_HOME|GONGGONG_(ADAPTER_\w+|LOG_LEVEL|PASS_ENV))$/i;
 
 /** Node's real folder comes first, because some version managers put a link on PATH that ends with the shell. */
 function carriedEnv(env: NodeJS.ProcessEnv) {
   const PATH = [...new Set([dirname(process.execPath), ...pathFolders(env)])].join(delimiter);
-  return { ...Object.fromEntries(Object.entries(env).filter(([name]) => CARRIED.test(name))), PATH };
+  const passed = (env.GONGGONG_PASS_ENV ?? '').split(/[\s,]+/);
+  const kept = Object.entries(env).filter(([name]) => CARRIED.test(name) || passed.includes(name));
+  return { ...Object.fromEntries(kept), PATH };
 }
 
 export const readServiceEnv = (home: Home) => home.read(ENV_FILE, z.record(z.string(), z.string()));

@@ -49,6 +49,7 @@ export async function services(
         return service.log.after(cursor);
       },
     },
+    busy: () => registry.anyLive,
     close: () => registry.stopAll(),
   };
 }

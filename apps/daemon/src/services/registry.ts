@@ -25,6 +25,10 @@ export class ServiceRegistry {
   readonly report = () =>
     this.platform.link.send({ t: 'service.state', services: this.services.map(({ status }) => status) });
 
+  get anyLive() {
+    return this.services.some(({ isLive }) => isLive);
+  }
+
   ofSeat(seat: string) {
     return this.services.filter(({ spec }) => seatOf(spec) === seat);
   }

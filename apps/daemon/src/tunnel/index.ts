@@ -1,5 +1,6 @@
+import { once } from 'node:events';
 import { muxOver, type TunnelStream } from '@gonggong/mux';
-import { toProblem } from '@gonggong/protocol';
+import { check, toProblem } from '@gonggong/protocol';
 import type { WebSocket } from 'ws';
 import type { Feature, Platform } from '../feature.ts';
 
@@ -15,6 +16,7 @@ export function tunnel(
   let redial: NodeJS.Timeout | undefined;
   let wanted = false;
   let attempts = 0;
+  let failure = 'it was closed';
 
   async function accept(stream: TunnelStream) {
     const { target } = stream.request;
@@ -36,7 +38,10 @@ export function tunnel(
         muxOver(dialled, response.socket, accept);
       }),
     );
-    dialled.on('error', (err) => log.debug({ err }, 'The tunnel failed'));
+    dialled.on('error', (err) => {
+      failure = err.message;
+      log.debug({ err }, 'The tunnel failed');
+    });
     dialled.on('close', () => {
       if (socket !== dialled) return;
       const pause = Math.min(REDIAL_MAX_MS, REDIAL_MIN_MS * 2 ** attempts++) * (0.5 + Math.random() / 2);
@@ -60,6 +65,14 @@ export function tunnel(
       // Whatever broke the control link has probably broken this one too, perhaps without a word.
       welcome: (welcome) => restart(welcome.tunnel),
       'previews.sync': (sync) => sync.tunnel !== wanted && restart(sync.tunnel),
+    },
+    async diagnose() {
+      if (!wanted) return undefined;
+      const dialled = socket;
+      if (dialled && dialled.readyState === dialled.CONNECTING) await once(dialled, 'open').catch(() => {});
+      return dialled && dialled.readyState === dialled.OPEN
+        ? check('tunnel.ok')
+        : check('tunnel.failing', failure);
     },
     close: () => restart(false),
   };

@@ -38,7 +38,9 @@ export function upkeep(parts: Parts, features: Feature[]) {
     describeAgents: () => agents.announce(),
     fromDaemon: async () => [
       check('daemon.running', version),
-      ...(await Promise.all(features.flatMap((feature) => feature.diagnose?.() ?? []))),
+      ...(await Promise.all(features.flatMap((feature) => feature.diagnose?.() ?? []))).flatMap(
+        (found) => found ?? [],
+      ),
     ],
   };
 

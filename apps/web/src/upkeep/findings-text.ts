@@ -45,7 +45,7 @@ const CHINESE: Record<Finding, [says: string, fix?: string]> = {
   'disk.unwritable': ['无法写入：{detail}', '腾出空间，或修正目录权限。'],
   'mcp.ok': ['内置工具响应正常。'],
   'mcp.failing': ['内置工具没有响应：{detail}', '在安全软件中允许本程序监听 127.0.0.1。'],
-  'tunnel.ok': ['预览隧道可以建立。'],
+  'tunnel.ok': ['预览隧道已建立。'],
   'tunnel.failing': ['预览隧道无法建立：{detail}', '让中间的代理放行 /ws/daemon/tunnel 的 WebSocket。'],
 };
 

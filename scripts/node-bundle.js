@@ -1,0 +1,102 @@
+// How the CLI, the server and the daemon are bundled. Every choice here is about idle memory and start-up time.
+import { writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { build, transform } from 'esbuild';
+
+/** An `import` of one of Node's modules evaluates every lazy export of it: for node:http, a whole HTTP client. */
+const lazyBuiltins = {
+  name: 'lazy-builtins',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:/ }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'builtin' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      contents: `module.exports = require(${JSON.stringify(path)})`,
+    }));
+  },
+};
+
+/** Half of zod is its messages in other languages, which `import { z }` keeps and nothing uses. */
+const englishZod = {
+  name: 'english-zod',
+  setup({ onLoad }) {
+    onLoad({ filter: /[\\/]zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js'",
+    }));
+  },
+};
+
+/** Node keeps a module's source in memory. Names stay, for stack traces. */
+const compact = {
+  target: 'node20.19',
+  minifySyntax: true,
+  minifyWhitespace: true,
+  lineLimit: 200,
+  legalComments: 'eof',
+};
+
+const split = {
+  ...compact,
+  absWorkingDir: join(import.meta.dirname, '..'),
+  bundle: true,
+  splitting: true,
+  platform: 'node',
+  format: 'esm',
+  plugins: [lazyBuiltins, englishZod],
+  external: ['libsql', 'bufferutil', 'utf-8-validate'],
+  logLevel: 'warning',
+};
+
+/** Bundled CommonJS packages call `require` for Node's own modules. */
+const BANNER =
+  "#!/usr/bin/env node\nimport { createRequire as __require_from } from 'node:module'; const require = __require_from(import.meta.url);";
+
+export const bundleCli = (outdir) =>
+  build({ ...split, entryPoints: { gonggong: 'apps/cli/src/main.ts' }, outdir, banner: { js: BANNER } });
+
+/** Runs in the one-file daemon, not here: unpacks each chunk when it is first needed. */
+function runChunks(chunks, require, meta) {
+  const loaded = new Map();
+  function load(name) {
+    if (!Object.hasOwn(chunks, name)) return require(name);
+    if (!loaded.has(name)) {
+      loaded.set(name, { exports: {} });
+      const source = require('node:zlib').gunzipSync(Buffer.from(chunks[name], 'base64')).toString();
+      const chunk = require('node:vm').compileFunction(source, ['module', 'require', '__meta'], {
+        filename: name,
+      });
+      chunk(loaded.get(name), load, meta);
+    }
+    return loaded.get(name).exports;
+  }
+  load('./main.js');
+}
+
+/**
+ * One plain bundle would be parsed whole at every start, and keep code in memory that seldom runs. The price
+ * is that the daemon's modules can have no top-level await.
+ */
+export async function bundleDaemon(outdir) {
+  const entryPoints = { main: 'apps/cli/src/machine-main.ts' };
+  const { outputFiles } = await build({ ...split, entryPoints, outdir, write: false });
+  const asCommonJs = {
+    ...compact,
+    format: 'cjs',
+    platform: 'node',
+    banner: '"use strict";',
+    define: { 'import.meta': '__meta' },
+    supported: { 'dynamic-import': false },
+  };
+  const chunks = await Promise.all(
+    outputFiles.map(async ({ path, text }) => {
+      const { code } = await transform(text, asCommonJs);
+      return [`./${basename(path)}`, gzipSync(code).toString('base64')];
+    }),
+  );
+  const table = JSON.stringify(Object.fromEntries(chunks), null, 1);
+  writeFileSync(
+    join(outdir, 'gonggong-daemon.mjs'),
+    `${BANNER}\n(${runChunks})(${table}, require, import.meta);\n`,
+  );
+}
