@@ -82,12 +82,12 @@ async function openDiff(
   await context.request.post('/api/auth/login', { data: { username: 'admin', password: PASSWORD } });
   const page = await context.newPage();
   await page.goto(`/g/${groupId}`);
-  await page.locator(`a[href*="run=${runId}"]`).waitFor();
+  await page.locator(`a[href*="changes?run=${runId}"]`).waitFor();
   const opened = await page.evaluate<number>(`new Promise((resolve) => {
     window.longest = 0;
     new PerformanceObserver((list) => list.getEntries().forEach((task) => (longest = Math.max(longest, task.duration)))).observe({ type: 'longtask' });
     const start = performance.now();
-    document.querySelector('a[href*="run=${runId}"]').click();
+    document.querySelector('a[href*="changes?run=${runId}"]').click();
     (function look() { document.querySelector('[data-line]') ? resolve(performance.now() - start) : requestAnimationFrame(look); })();
   })`);
   await page.locator('[data-line] .hljs-keyword').first().hover();
