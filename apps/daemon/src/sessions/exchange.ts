@@ -166,7 +166,6 @@ export class Exchange implements Listener {
     turn.signal.throwIfAborted();
     this.watchSilence();
     await applyChoices(turn, session);
-    reporter.describeSession();
     let prompt = await firstPrompt(turn, session, this.parts.dialer);
     this.appends.onArrival = () => this.passOn(opened);
     turn.onPolicy(() => this.followTier(opened));
@@ -177,6 +176,7 @@ export class Exchange implements Listener {
       turn.signal.throwIfAborted();
       if (!turn.start.prompt.command) prompt.push(...this.appends.take().map(messageBlock));
       this.opened = opened;
+      reporter.describeSession();
       this.running = { mode };
       this.prompts++;
       const response = await agent.request('session/prompt', { sessionId, prompt });
