@@ -9,6 +9,8 @@ const dist = process.env.GONGGONG_DIST ?? join(root, 'dist');
 const [half] = process.argv.slice(2);
 
 if (!half) rmSync(dist, { recursive: true, force: true });
+// `npm start` trusts this stamp, and writes it again after a whole build of its own.
+rmSync(join(dist, '.built-from'), { force: true });
 mkdirSync(dist, { recursive: true });
 if (half !== 'web') await Promise.all([bundleCli(dist), bundleDaemon(dist)]);
 if (half !== 'node') {

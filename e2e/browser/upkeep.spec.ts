@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROOT, startScriptedModel } from '@gonggong/testkit';
-import { expect, expectAccessible, test } from './fixtures.ts';
+import { bareEnv, gonggong, PASSWORD, ROOT, startScriptedModel } from '@gonggong/testkit';
+import { expect, expectAccessible, runCard, test } from './fixtures.ts';
 
 test('an owner adds, imports and chooses providers, and checks the machine', async ({ team, open }) => {
   const owner = await team.addUser('Ana');
@@ -9,7 +9,7 @@ test('an owner adds, imports and chooses providers, and checks the machine', asy
   cpSync(join(ROOT, 'apps/daemon/src/ccswitch/samples'), join(machine.dir, '.cc-switch'), {
     recursive: true,
   });
-  const { botId } = await team.addBot(machine, { owner, name: 'Reviewer' });
+  const { botId, groupId } = await team.addBot(machine, { owner, name: 'Reviewer' });
   const page = await open(owner, `/machines/${machine.id}/providers`);
 
   await page.getByRole('button', { name: 'Add a provider' }).click();
@@ -38,5 +38,33 @@ test('an owner adds, imports and chooses providers, and checks the machine', asy
   await expect(chinese.getByText('info Connected')).toBeVisible();
   await machine.daemon.kill();
   await expect(chinese.getByText('gonggong doctor')).toBeVisible();
+  const { runIds } = await owner.send(groupId, '@Reviewer Are you there?');
+  await page.goto(`/g/${groupId}`);
+  await runCard(page, runIds[0]).getByRole('link', { name: 'Why is my Bot silent?' }).click();
+  await expect(page.getByText('Wake it, and run there')).toBeVisible();
   model.close();
+});
+
+test('over TLS a browser gets HTTP/2, and its WebSocket still opens', async ({ team, open }) => {
+  const dir = team.folder('tls');
+  const server = gonggong(['server', '--tls', '--port', '0'], {
+    ...bareEnv(dir),
+    GONGGONG_ADMIN_PASSWORD: PASSWORD,
+  });
+  try {
+    const [, baseURL] = await server.printed(/listening on (\S+)\n/);
+    const page = await open(undefined, '/', { baseURL, ignoreHTTPSErrors: true, serviceWorkers: 'block' });
+    const frame = page
+      .waitForEvent('websocket')
+      .then((socket) => socket.waitForEvent('framereceived', ({ payload }) => payload.includes('ready')));
+    await page.getByLabel('Username').fill('admin');
+    await page.getByLabel('Password', { exact: true }).fill(PASSWORD);
+    await page.keyboard.press('Enter');
+    await frame;
+    expect(await page.evaluate(() => performance.getEntriesByType('navigation')[0].nextHopProtocol)).toBe(
+      'h2',
+    );
+  } finally {
+    await server.kill();
+  }
 });

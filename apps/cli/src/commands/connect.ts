@@ -47,6 +47,7 @@ export function connectCommands(program: Command, launch: Launch) {
       const home = (await loadDaemon()).openHome();
       await bind(home, serverUrl, code, flags);
       if (flags.run) await runDaemon(home, interrupted(), launch);
+      else console.log('Start it with "gonggong daemon", or at every login with "gonggong service install".');
     });
 
   program

@@ -45,4 +45,4 @@ export async function findNode(home: Pick<Home, 'path'>, env: NodeJS.ProcessEnv,
 }
 
 export const howToGetNode = (label: string, minMajor: number) =>
-  `${label} needs Node ${minMajor} or later. Install it from https://nodejs.org and put it on PATH, or set GONGGONG_ADAPTER_NODE to it, then restart the daemon.`;
+  `${label} needs Node ${minMajor} or later. Its owner can get it under Tools on the machine's page, or with: gonggong tools install node`;

@@ -25,21 +25,23 @@ const t = catalogue(
   },
 );
 
-function WhySilent({ run }: { run: Run }) {
-  const me = useMe();
-  const bot = useBot(run.botId);
-  if (bot?.ownerId !== me.id || bot.removed || (run.status !== 'failed' && run.status !== 'expired'))
-    return null;
-  return (
-    <Link href={settingsHref.bot(bot.id, 'checks')} className={buttonClass({ size: 'sm' })}>
-      {t.silent}
-    </Link>
-  );
-}
+/** For the Bot's owner, on the cards of runs with these statuses. */
+const whySilent = (statuses: Run['status'][], className: string) =>
+  function WhySilent({ run }: { run: Run }) {
+    const me = useMe();
+    const bot = useBot(run.botId);
+    if (bot?.ownerId !== me.id || bot.removed || !statuses.includes(run.status)) return null;
+    return (
+      <Link href={settingsHref.bot(bot.id, 'checks')} className={className}>
+        {t.silent}
+      </Link>
+    );
+  };
 
 export default {
   order: 60,
-  runFixes: [WhySilent],
+  runFixes: [whySilent(['failed', 'expired'], buttonClass({ size: 'sm' }))],
+  runFooter: [whySilent(['offline_wait'], 'text-accent-ink underline')],
   machineSettings: [
     { id: 'providers', label: t.providers, component: lazy(() => import('./providers-page.tsx')) },
     { id: 'tools', label: t.tools, component: lazy(() => import('./tools-page.tsx')) },
