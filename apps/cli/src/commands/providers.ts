@@ -2,7 +2,7 @@ import { text as readAll } from 'node:stream/consumers';
 import type { ImportPlan, ProviderAgent, Providers } from '@gonggong/protocol';
 import { PROVIDER_PRESETS } from '@gonggong/protocol/provider-presets';
 import type { Command } from 'commander';
-import { ask, JSON_FLAG, type JsonFlag, print, table } from '../output.ts';
+import { ask, JSON_FLAG, type JsonFlag, plain, print, table } from '../output.ts';
 import { examples, oneOf } from '../program.ts';
 import { loadDaemon } from './daemon.ts';
 
@@ -127,6 +127,8 @@ async function importProviders(from: string | undefined, flags: JsonFlag & { yes
   const plan = await previewImport(store, found);
   print(flags, plan, planTable);
   if (flags.json || !plan.items.some(({ state }) => state === 'new' || state === 'changed')) return;
+  for (const { name, app } of plan.items.filter(({ current, state }) => current && state === 'new'))
+    console.log(plain(`${name} becomes this machine's choice for ${app}, if it has made none.`));
   if (!process.stdin.isTTY) return console.log('Nothing is imported yet; add --yes.');
   if (/^y/i.test((await ask('Import? [y/N] ')).normalize('NFKC').trim())) {
     await applyImport(store, found);

@@ -42,7 +42,8 @@ export const t = catalogue(
     manage: 'Manage providers',
     ownSettings: "This agent takes its endpoint and key from its entry in the daemon's config.json.",
     import: 'Import from CC Switch',
-    importHint: "CC Switch's own files are only read.",
+    importHint:
+      "CC Switch's own files are only read. The provider in use there becomes this machine's choice, if it has made none.",
     paste: 'Share links or config.json',
     pasteHint: "Leave it empty to read CC Switch's data on the machine.",
     read: 'Read',
@@ -99,7 +100,7 @@ export const t = catalogue(
     manage: '管理供应商',
     ownSettings: '这个 Agent 的接口和密钥来自守护进程 config.json 中的条目。',
     import: '从 CC Switch 导入',
-    importHint: 'CC Switch 的文件只会被读取。',
+    importHint: 'CC Switch 的文件只会被读取。若这台机器还没选供应商，将采用其中当前使用的那个。',
     paste: '分享链接或 config.json',
     pasteHint: '留空则读取机器上 CC Switch 的数据。',
     read: '读取',
