@@ -158,3 +158,19 @@ test("Claude's subagents are held to the policy, and a denial does not end them"
   expect(modelSaw('Not-in-a-subagent')).toBe(true);
   expect(existsSync(join(bot.folder, 'made'))).toBe(false);
 });
+
+test("each of Claude's commands starts in the workspace, where the policy resolves its paths", async () => {
+  const bot = await addBot('claude', { tier: 'full', files: { 'sub/a.txt': '' } });
+  expect((await bot.turn('::shell cd sub ::shell pwd ::result')).reply.trim()).toBe(bot.folder);
+});
+
+test('Codex cannot type into a command that it was allowed to start', async () => {
+  const bot = await addBot('codex', { tier: 'full' });
+  const script = `for (const tty of [true, false]) try {
+    const { session_id } = await tools.exec_command({ cmd: 'touch began; sh; sleep 60', tty, yield_time_ms: 500 });
+    await tools.write_stdin({ session_id, chars: 'touch typed\\n', yield_time_ms: 2000 });
+  } catch (error) { text(String(error)) }`;
+  expect((await bot.turn(`::tool exec ${JSON.stringify(script)} ::result`)).reply).toMatch(/stdin is closed/);
+  await until(() => existsSync(join(bot.folder, 'began')));
+  expect(existsSync(join(bot.folder, 'typed'))).toBe(false);
+});
