@@ -1,6 +1,8 @@
 import { EventEmitter, once } from 'node:events';
 import { type FromDaemon, PROTOCOL_VERSION } from '@gonggong/protocol';
 import { createAgents } from './agents/index.ts';
+import { cast } from './cast/index.ts';
+import { Screens } from './cast/screens.ts';
 import type { Feature, Platform } from './feature.ts';
 import { readConfig } from './home/config.ts';
 import { Home } from './home/home.ts';
@@ -87,7 +89,8 @@ export async function startDaemon({
   const gate = permissions(platform);
   const authorize = afterSnapshot(gate.authorize);
   const folders = await workspaces(platform);
-  const managed = await services(platform, authorize);
+  const screens = new Screens({ ...platform, ...launch });
+  const managed = await services(platform, authorize, screens.openFor);
   const features: Feature[] = [
     {
       commands: { 'run.ack': ({ runId, seq }) => spool.acknowledge(runId, seq) },
@@ -100,6 +103,7 @@ export async function startDaemon({
     folders,
     managed,
     await previews(platform, { authorize, services: managed.registry, workspaces: folders }),
+    cast(platform, { screens, services: managed.registry }),
     gate,
   ];
   features.push(tunnel(platform, features));

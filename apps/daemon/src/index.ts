@@ -4,3 +4,5 @@ export { type DaemonConfig, type RunningDaemon, startDaemon } from './daemon.ts'
 export { readCeiling, writeCeiling } from './permissions/ceiling.ts';
 export * from './upkeep/api.ts';
 export { deleteWorkspace, listWorkspaces } from './workspaces/inventory.ts';
+
+export const loadWindowHost = () => import('./cast/capture/host.ts');

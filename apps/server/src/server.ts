@@ -3,6 +3,7 @@ import { assemble } from './assemble.ts';
 import { invitationUrl, prepareFirstAdmin } from './features/accounts/invitations.ts';
 import { createBindingCode } from './features/machines/binding.ts';
 import { findMachineByToken } from './features/machines/machines.ts';
+import { castGateway } from './gateways/cast-socket.ts';
 import { daemonGateway } from './gateways/daemon-socket.ts';
 import { serveRest } from './gateways/rest.ts';
 import { tunnelGateway } from './gateways/tunnel-socket.ts';
@@ -53,6 +54,7 @@ export async function startServer(config: ServerConfig): Promise<RunningServer> 
     await serveWebApp(app, config.webDir);
     const gateways = {
       '/ws/web': webGateway(features, platform),
+      '/ws/cast': castGateway(platform),
       '/ws/daemon': daemonGateway(features, platform),
       '/ws/daemon/tunnel': tunnelGateway(platform),
     };

@@ -1,4 +1,4 @@
-import type { Bot, Group, Machine, Message, NewGroup, Run, Seat } from '@gonggong/protocol';
+import type { Bot, Group, Machine, Message, NewGroup, Preview, Run, Seat } from '@gonggong/protocol';
 import type { LucideIcon } from 'lucide-react';
 import { type ComponentType, createElement, type KeyboardEvent, type ReactNode } from 'react';
 import type { ComposerTarget } from './composer/drafts.ts';
@@ -34,6 +34,8 @@ interface SlotProps {
   runFooter: { run: Run };
   /** Buttons beside the cause of a run that did not complete. */
   runFixes: { run: Run };
+  /** At the foot of a preview's card. */
+  previewCard: { preview: Preview };
   messageAbove: { message: Message };
   messageBelow: { message: Message };
   /** `IconButton`s in a message's toolbar, which is mounted on hover, focus or tap. */

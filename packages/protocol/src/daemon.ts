@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import * as approvals from './daemon/approvals.ts';
+import * as cast from './daemon/cast.ts';
 import * as link from './daemon/link.ts';
 import * as previews from './daemon/previews.ts';
 import * as questions from './daemon/questions.ts';
@@ -18,6 +19,7 @@ export const PROTOCOL_VERSION = 1;
 // biome-ignore format: one family a line
 export const DaemonToServer = z.discriminatedUnion('t', [
   ...approvals.toServer,
+  ...cast.toServer,
   ...link.toServer,
   ...questions.toServer,
   ...previews.toServer,
@@ -31,6 +33,7 @@ export type DaemonToServer = z.infer<typeof DaemonToServer>;
 // biome-ignore format: one family a line
 export const ServerToDaemon = z.discriminatedUnion('t', [
   ...approvals.toDaemon,
+  ...cast.toDaemon,
   ...link.toDaemon,
   ...questions.toDaemon,
   ...previews.toDaemon,

@@ -3,11 +3,13 @@ import { Id, Time } from './common.ts';
 
 const Port = z.number().int().min(1).max(65_535);
 
-/** What a preview shows. The daemon turns each kind into a loopback port, in `previews/index.ts`. */
+/** What a preview shows. The daemon turns each kind of page into a loopback port, in `previews/index.ts`. */
 export const PreviewSource = z.discriminatedUnion('kind', [
   /** With a service and no port, whichever port that service listens on. */
   z.object({ kind: z.literal('port'), port: Port.optional(), service: z.string().optional() }),
   z.object({ kind: z.literal('static'), dir: z.string() }),
+  /** No page, but the live window of a service. */
+  z.object({ kind: z.literal('window'), service: z.string() }),
 ]);
 export type PreviewSource = z.infer<typeof PreviewSource>;
 

@@ -121,7 +121,8 @@ export const SERVER_TOOLS = {
       .refine((input) => input.port !== undefined || input.service !== undefined, 'Give port or service'),
   },
   preview_gui: {
-    description: "Post a card from which the group can watch a service's window live.",
+    description:
+      'Post a card from which the group can watch a desktop program live. Start it with service_start and display: true.',
     input: z.object({ service, title }),
   },
   preview_close: {

@@ -70,6 +70,10 @@ export const TunnelTarget = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('file'), groupId: Id, botId: Id, path: z.string(), isOwner: z.boolean() }),
   /** The first screen of a preview at the request's path, as a PNG. */
   z.object({ kind: z.literal('screenshot'), previewId: Id }),
+  /** An upgrade to RFB with a live window, for this viewer. */
+  z.object({ kind: z.literal('window'), previewId: Id, userId: Id }),
+  /** What a live window shows, as a PNG. */
+  z.object({ kind: z.literal('window-picture'), previewId: Id }),
 ]);
 export type TunnelTarget = z.infer<typeof TunnelTarget>;
 

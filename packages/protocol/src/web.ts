@@ -4,6 +4,7 @@ import { approvalEndpoints } from './web/approvals.ts';
 import { auditEndpoints } from './web/audit.ts';
 import { automationEndpoints } from './web/automations.ts';
 import { botEndpoints } from './web/bots.ts';
+import { castEndpoints } from './web/cast.ts';
 import { groupEndpoints } from './web/groups.ts';
 import { handOffEndpoints } from './web/hand-offs.ts';
 import { lendingEndpoints } from './web/lending.ts';
@@ -26,6 +27,7 @@ export * from './web/approvals.ts';
 export * from './web/audit.ts';
 export * from './web/automations.ts';
 export * from './web/bots.ts';
+export * from './web/cast.ts';
 export * from './web/endpoint.ts';
 export * from './web/events.ts';
 export * from './web/groups.ts';
@@ -48,6 +50,7 @@ export const ENDPOINTS = {
   ...auditEndpoints,
   ...automationEndpoints,
   ...botEndpoints,
+  ...castEndpoints,
   ...groupEndpoints,
   ...handOffEndpoints,
   ...lendingEndpoints,

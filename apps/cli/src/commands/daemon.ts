@@ -74,6 +74,12 @@ export function daemonCommands(program: Command, launch: Launch) {
       process.exit();
     });
 
+  // The daemon starts this, to capture a window in a process apart.
+  program.command('window-host <task>', { hidden: true }).action(async (task: string) => {
+    await (await (await loadDaemon()).loadWindowHost()).runWindowHost(JSON.parse(task));
+    process.exit();
+  });
+
   program
     .command('stop')
     .description('end the daemon; runs in progress end as interrupted')

@@ -1,12 +1,10 @@
 import { existsSync } from 'node:fs';
-import { mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { basename, delimiter, dirname, join } from 'node:path';
-import { messageOf, Problem } from '@gonggong/protocol';
-import { readConfig, sourcesOf } from '../home/config.ts';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Problem } from '@gonggong/protocol';
 import type { Home } from '../home/home.ts';
-import { findNode, howToGetNode, pathFolders } from './node.ts';
-
-const INSTALL_TIMEOUT_MS = 20 * 60_000;
+import { installInto } from '../installs/packages.ts';
+import { findNode, howToGetNode } from './node.ts';
 
 /** `pins` fixes what an adapter asks for only by range. `binary` begins the name of the agent's package for a platform. */
 export const ADAPTERS = {
@@ -30,7 +28,7 @@ export const ADAPTERS = {
 export type AdapterName = keyof typeof ADAPTERS;
 export type Progress = (line: string) => void;
 
-/** Installs the pinned adapters with the machine's npm, so that its registry, proxy and certificates apply. */
+/** Installs the pinned adapters into the daemon's folder. */
 export class Installer {
   private readonly running = new Map<AdapterName, { done: Promise<void>; watchers: Set<Progress> }>();
   private readonly closing = new AbortController();
@@ -89,61 +87,23 @@ export class Installer {
   private async download(agent: AdapterName, report: Progress) {
     const { label, name, version, pins, binary } = ADAPTERS[agent];
     const node = await this.node(agent);
-    const target = this.folder(agent);
-    const aside = await mkdtemp(join(this.home.folder('tools', 'adapters'), `.${basename(target)}-`));
     const began = Date.now();
     let fetched = 0;
     const show = () =>
       report(`${label} ${version}: ${fetched} packages, ${Math.round((Date.now() - began) / 1000)} s`);
     const ticker = setInterval(show, 1000);
-    try {
-      const manifest = { private: true, dependencies: { [name]: version, ...pins }, overrides: pins };
-      await writeFile(join(aside, 'package.json'), JSON.stringify(manifest));
-      const { execa } = await import('execa');
-      const flags = ['--global=false', '--include=optional', '--ignore-scripts', '--no-audit', '--no-fund'];
-      const { npm: registry } = sourcesOf(await readConfig(this.home));
-      if (registry) flags.push(`--registry=${registry}`);
-      const npm = execa('npm', ['install', '--prefix', aside, '--loglevel=http', ...flags], {
-        cwd: aside,
-        env: { ...this.env, PATH: [dirname(node), ...pathFolders(this.env)].join(delimiter) },
-        extendEnv: false,
-        reject: false,
-        timeout: INSTALL_TIMEOUT_MS,
-        cancelSignal: this.closing.signal,
-      });
-      const errors: string[] = [];
-      for await (const line of npm.iterable({ from: 'stderr' })) {
-        if (line.includes('.tgz')) fetched++;
-        if (/^npm (error|ERR!)/.test(line)) errors.push(line.replace(/^npm \S+ ?/, ''));
-      }
-      const { failed, shortMessage } = await npm;
-      if (failed) throw new Error(errors.slice(0, 4).join(' ') || shortMessage);
-      // npm passes over an optional package that it cannot fetch, and the agent itself is one.
-      const native = `${binary}-${process.platform}-${process.arch}`;
-      if (!['', '-musl'].some((libc) => existsSync(join(aside, 'node_modules', native + libc))))
-        throw new Error(`npm did not fetch ${native}.`);
-      await rename(aside, target);
-    } catch (error) {
-      // Another process on the same folder may have finished first.
-      if (this.isInstalled(agent)) return;
-      const fix =
-        'Check that npm on this machine can reach its registry (npm config get registry), then retry.';
-      throw new Problem('unavailable', `Cannot install ${name} ${version}: ${messageOf(error)}\n${fix}`);
-    } finally {
-      clearInterval(ticker);
-      await rm(aside, { recursive: true, force: true });
-    }
-    await this.removeUnused(agent);
-  }
-
-  /** Other versions, and downloads that a crash cut short. What cannot be removed now goes with the next version. */
-  private async removeUnused(agent: AdapterName) {
-    const kept = this.folder(agent);
-    const names = (await readdir(dirname(kept))).filter(
-      (name) => name.replace(/^\./, '').startsWith(`${agent}-`) && name !== basename(kept),
-    );
-    await Promise.allSettled(
-      names.map((name) => rm(join(dirname(kept), name), { recursive: true, force: true })),
-    );
+    await installInto({ home: this.home, env: this.env }, this.folder(agent), {
+      name: agent,
+      dependencies: { [name]: version, ...pins },
+      overrides: pins,
+      node,
+      signal: this.closing.signal,
+      onFetched: () => fetched++,
+      verify(folder) {
+        const native = `${binary}-${process.platform}-${process.arch}`;
+        if (!['', '-musl'].some((libc) => existsSync(join(folder, 'node_modules', native + libc))))
+          throw new Error(`npm did not fetch ${native}.`);
+      },
+    }).finally(() => clearInterval(ticker));
   }
 }

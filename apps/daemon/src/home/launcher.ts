@@ -50,3 +50,7 @@ export async function installDaemon(home: Home, file: string) {
   await rename(`${daemon}.partial`, daemon);
   return daemon;
 }
+
+/** The command line that runs this program again. */
+export const ownCommand = (script = process.argv[1] ?? '') =>
+  [process.execPath, ...process.execArgv, script] as const;

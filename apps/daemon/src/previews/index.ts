@@ -56,6 +56,8 @@ export async function previews(
               : followService(),
         };
       }
+      case 'window':
+        return { locate: () => Promise.reject(new Problem('not_found', 'A live window is not a page')) };
       case 'static': {
         const serve = async () =>
           (await import('./static-site.ts')).serveFolder(() => workspaces.folderOf(seat), source.dir);

@@ -4,7 +4,7 @@ import type { Feature, Platform } from '../feature.ts';
 import { readCeiling, requireAllowedFolder } from '../permissions/ceiling.ts';
 import type { Authorize } from '../permissions/index.ts';
 import { ServiceRegistry } from './registry.ts';
-import { seatOf } from './service.ts';
+import { type OpenDisplay, seatOf } from './service.ts';
 import { serviceTools } from './tools.ts';
 
 const LOG_WAIT_MS = 20_000;
@@ -13,10 +13,15 @@ const LOG_WAIT_MS = 20_000;
 export async function services(
   platform: Pick<Platform, 'home' | 'link' | 'log' | 'processes' | 'env'>,
   authorize: Authorize,
+  openDisplay: OpenDisplay,
 ): Promise<Feature & { registry: ServiceRegistry }> {
   const env = agentEnvironment(platform.env);
   // `BROWSER` keeps dev servers from opening a window on the owner's desktop.
-  const registry = new ServiceRegistry(platform, { ...env, BROWSER: 'none', PYTHONUNBUFFERED: '1' });
+  const registry = new ServiceRegistry(
+    platform,
+    { ...env, BROWSER: 'none', PYTHONUNBUFFERED: '1' },
+    openDisplay,
+  );
   await registry.load();
   const get = (ref: ServiceRef) => registry.get(seatOf(ref), ref.name);
 

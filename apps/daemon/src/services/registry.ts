@@ -1,7 +1,7 @@
 import { Problem } from '@gonggong/protocol';
 import { z } from 'zod';
 import type { Platform } from '../feature.ts';
-import { Service, ServiceSpec, seatOf } from './service.ts';
+import { type OpenDisplay, Service, ServiceSpec, seatOf } from './service.ts';
 
 const FILE = 'services.json';
 const ENDED_KEPT_PER_SEAT = 20;
@@ -14,6 +14,7 @@ export class ServiceRegistry {
   constructor(
     private readonly platform: Pick<Platform, 'home' | 'link' | 'log' | 'processes'>,
     private readonly env: NodeJS.ProcessEnv,
+    private readonly openDisplay: OpenDisplay,
   ) {}
 
   async load() {
@@ -82,7 +83,7 @@ export class ServiceRegistry {
   }
 
   private add(spec: ServiceSpec) {
-    const service = new Service(spec, this.platform.processes, this.report);
+    const service = new Service(spec, this.platform.processes, this.report, this.openDisplay);
     this.services.push(service);
     return service;
   }

@@ -16,11 +16,20 @@ export const ServiceSpec = ServiceRef.extend({
   cwd: z.string(),
   env: z.record(z.string(), z.string()),
   port: z.number().nullable(),
+  /** It opens a window. */
+  display: z.boolean().optional(),
   /** How many services its Bot may run in the group. */
   limit: z.number(),
   approvedAt: Time,
 });
 export type ServiceSpec = z.infer<typeof ServiceSpec>;
+
+/** What is set up for one run of a service, and taken down after it. */
+export interface Surroundings {
+  env: NodeJS.ProcessEnv;
+  close(): Promise<void>;
+}
+export type OpenDisplay = (service: Service) => Promise<Surroundings>;
 
 export const seatOf = ({ groupId, botId }: { groupId: string; botId: string }) => `${groupId}.${botId}`;
 
@@ -38,12 +47,14 @@ export class Service {
   status: ServiceStatus;
   log = new ServiceLog(0);
   private tree?: ProcessTree;
+  private display?: Surroundings;
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
     public spec: ServiceSpec,
     private readonly processes: Processes,
     private readonly onChange: () => void,
+    private readonly openDisplay: OpenDisplay,
   ) {
     const { groupId, botId, name, command, port, approvedAt } = spec;
     this.status = {
@@ -72,16 +83,17 @@ export class Service {
       if (port && (await accepts(port)))
         throw new Problem('conflict', `Port ${port} is already in use on this machine; choose another`);
       check();
+      this.spec = spec;
+      if (spec.display) this.display = await this.openDisplay(this);
       const tree = this.processes.spawn({
         program: shell(),
         args: ['-c', command],
         cwd,
-        env: { ...env, ...spec.env },
+        env: { ...env, ...spec.env, ...this.display?.env },
         owner: seatOf(spec),
       });
       const startedAt = Math.max(Date.now(), this.status.startedAt + 1);
       const previous = this.log;
-      this.spec = spec;
       this.tree = tree;
       this.log = new ServiceLog(startedAt);
       previous.wake();
@@ -127,6 +139,8 @@ export class Service {
     const { tree } = this;
     if (!tree) return;
     await tree.kill();
+    await this.display?.close();
+    this.display = undefined;
     this.tree = undefined;
     this.update({ state, exitCode: state === 'exited' ? tree.child.exitCode : null });
   }

@@ -46,7 +46,7 @@ async function settle(service: Service, signal: AbortSignal) {
 
 export function serviceTools(registry: ServiceRegistry, authorize: Authorize): Feature['tools'] {
   return {
-    async service_start({ input: { name, command, cwd = '.', env = {}, port }, turn, signal }) {
+    async service_start({ input: { name, command, cwd = '.', env = {}, port, display }, turn, signal }) {
       const { group, bot, maxServices: limit } = turn.start;
       const folder = await folderInside(turn.launch.cwd, cwd);
       const spec = {
@@ -57,6 +57,7 @@ export function serviceTools(registry: ServiceRegistry, authorize: Authorize): F
         cwd: folder,
         env,
         port: port ?? null,
+        display,
         limit,
         approvedAt: Date.now(),
       };

@@ -5,6 +5,7 @@ import { attachments } from './attachments/index.ts';
 import { auditLog } from './audit/index.ts';
 import { automations } from './automations/index.ts';
 import { bots } from './bots/index.ts';
+import { cast } from './cast/index.ts';
 import { changes } from './changes/index.ts';
 import { chat } from './chat/index.ts';
 import { groups } from './groups/index.ts';
@@ -52,6 +53,7 @@ export function createFeatures(platform: Platform): Feature[] {
     handOffs(platform),
     services(platform),
     previews(platform),
+    cast(platform),
     search(platform),
     automations(platform),
     notifications(platform),

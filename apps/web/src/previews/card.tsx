@@ -2,6 +2,7 @@ import type { Preview } from '@gonggong/protocol';
 import { AppWindow, ScrollText } from 'lucide-react';
 import { lazy, useState } from 'react';
 import { Link, tabHref } from '../routes.ts';
+import { Slot } from '../slots.tsx';
 import { Boundary, cx, IconButton } from '../ui/index.ts';
 import { PreviewButtons, ServiceButtons, StateBadge, useServiceOf } from './controls.tsx';
 import { t } from './text.ts';
@@ -9,7 +10,7 @@ import { t } from './text.ts';
 const ServiceLogs = lazy(() => import('./service-logs.tsx'));
 
 /** It has its size before it has a picture, and keeps the last picture until the next has loaded. */
-function Screenshot({ preview: { id, look, closed } }: { preview: Preview }) {
+function Screenshot({ preview: { id, look, closed, source } }: { preview: Preview }) {
   const [isLoaded, setLoaded] = useState(false);
   return (
     <span className="relative grid aspect-[2/1] place-items-center bg-sunken text-faint">
@@ -21,7 +22,8 @@ function Screenshot({ preview: { id, look, closed } }: { preview: Preview }) {
         onLoad={() => setLoaded(true)}
         onError={() => setLoaded(false)}
         className={cx(
-          'absolute inset-0 size-full object-cover object-top transition-opacity',
+          'absolute inset-0 size-full transition-opacity',
+          source.kind === 'window' ? 'object-contain' : 'object-cover object-top',
           !isLoaded && 'opacity-0',
           closed && 'grayscale',
         )}
@@ -36,7 +38,7 @@ export function PreviewCard({ preview }: { preview: Preview }) {
   const [showsLogs, setShowsLogs] = useState(false);
   const port = ('port' in source && source.port) || service?.port;
   const detail = [service?.name, port && t.port(port), 'dir' in source && source.dir, path !== '/' && path];
-  const href = tabHref(groupId, 'preview', { id });
+  const href = tabHref(groupId, source.kind === 'window' ? 'window' : 'preview', { id });
   return (
     <section
       aria-label={title}
@@ -73,6 +75,7 @@ export function PreviewCard({ preview }: { preview: Preview }) {
         )}
         <PreviewButtons preview={preview} />
       </div>
+      <Slot name="previewCard" preview={preview} />
       {service && showsLogs && (
         <div className="flex h-48 flex-col border-t">
           <Boundary>

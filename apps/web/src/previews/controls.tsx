@@ -76,12 +76,14 @@ export function ServiceButtons({ service: { groupId, botId, name, state } }: { s
 /** The tab is opened first, while the click still counts as the reason for it. */
 async function openInNewTab(previewId: string, path?: string) {
   const tab = window.open();
-  if (!tab) return;
-  tab.opener = null;
+  if (tab) tab.opener = null;
   try {
-    tab.location.replace((await api('POST /api/previews/:previewId/open', { previewId, path })).url);
+    const { url } = await api('POST /api/previews/:previewId/open', { previewId, path });
+    if (tab) tab.location.replace(url);
+    // The desktop app opens no blank tab; it hands an address to the system's browser.
+    else window.open(url, '_blank', 'noopener');
   } catch (error) {
-    tab.close();
+    tab?.close();
     toastError(error);
   }
 }
@@ -101,6 +103,8 @@ export function PreviewButtons({ preview, path }: { preview: Preview; path?: str
       )
     );
   }
+  if (preview.source.kind === 'window')
+    return <IconButton icon={X} label={t.close} onClick={() => close.mutate({ previewId })} />;
   return (
     <>
       <IconButton icon={ExternalLink} label={t.newTab} onClick={() => openInNewTab(previewId, path)} />

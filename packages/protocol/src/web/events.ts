@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Count, Id } from '../common.ts';
 import { approvalEvents } from './approvals.ts';
+import { castEvents } from './cast.ts';
 import { groupEvents } from './groups.ts';
 import { handOffEvents } from './hand-offs.ts';
 import { messageEvents } from './messages.ts';
@@ -15,6 +16,7 @@ import { workspaceEvents } from './workspaces.ts';
 // biome-ignore format: one family a line
 export const GroupEvent = z.discriminatedUnion('t', [
   ...approvalEvents,
+  ...castEvents,
   ...groupEvents,
   ...handOffEvents,
   ...messageEvents,

@@ -13,6 +13,12 @@ import { postMessage } from '../messages/messages.ts';
 import { MINUTE_MS, settingsFor } from '../settings/settings.ts';
 import type { PreviewRow } from './tables.ts';
 
+declare module '../../platform/store.ts' {
+  interface Hooks {
+    'preview.closed': PreviewRow;
+  }
+}
+
 export const IDLE_DEADLINE = 'preview-idle';
 const OPEN_PER_SEAT_MAX = 20;
 
@@ -46,6 +52,8 @@ export const toPreview = ({
   look,
   createdAt,
 });
+
+export const isWindow = (row: PreviewRow) => toPreview(row).source.kind === 'window';
 
 export const previewEvent = (row: PreviewRow) => ({
   t: 'preview.updated' as const,
@@ -157,6 +165,7 @@ export async function closePreview(
     summary: title,
     detail: { id, closed },
   });
+  await tx.emit('preview.closed', row);
   return updatePreview(tx, row, { closed, closedAt: tx.now });
 }
 

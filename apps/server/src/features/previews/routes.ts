@@ -11,6 +11,7 @@ import {
   closePreview,
   exposePreview,
   getVisiblePreview,
+  isWindow,
   pagePath,
   reopenPreview,
   requirePreviewsOn,
@@ -32,6 +33,8 @@ export function previewRoutes(
   const screenshotOf = screenshots(platform);
 
   async function originOf(preview: PreviewRow, app: string) {
+    if (isWindow(preview))
+      throw new Problem('conflict', 'A live window has no address; members watch it in the app');
     await requirePreviewsOn(store.read, preview.groupId);
     return origins.originFor(preview, app);
   }

@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { Problem } from '@gonggong/protocol';
 import type { Platform } from '../../platform/feature.ts';
+import { isWindow } from './previews.ts';
 import type { PreviewRow } from './tables.ts';
 
 const SCREENSHOT_MAX_BYTES = 8 * 1024 * 1024;
@@ -10,8 +11,9 @@ export function screenshots({ store, blobs, tunnels }: Pick<Platform, 'store' | 
   const taking = new Map<string, Promise<void>>();
   const keyOf = (id: string) => `previews/${id}.png`;
 
-  async function take({ id, machineId, path, look }: PreviewRow) {
-    const target = { kind: 'screenshot', previewId: id } as const;
+  async function take(preview: PreviewRow) {
+    const { id, machineId, path, look } = preview;
+    const target = { kind: isWindow(preview) ? 'window-picture' : 'screenshot', previewId: id } as const;
     const stream = await tunnels.open(machineId, { method: 'GET', path, headers: {}, target });
     await stream.head;
     async function* limited() {

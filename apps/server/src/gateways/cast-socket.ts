@@ -1,0 +1,111 @@
+import type { IncomingMessage } from 'node:http';
+import type { TunnelStream } from '@gonggong/mux';
+import { CLOSE, HEARTBEAT_MS, toProblem } from '@gonggong/protocol';
+import { createWebSocketStream, type WebSocket, WebSocketServer } from 'ws';
+import { requireUser } from '../features/accounts/sessions.ts';
+import { getOpenWindow } from '../features/cast/casts.ts';
+import { accessChanged, postponeIdleClose } from '../features/previews/previews.ts';
+import type { Platform } from '../platform/feature.ts';
+import { topics } from '../platform/topics.ts';
+import type { Gateway } from './upgrades.ts';
+
+const FRAME_MAX_BYTES = 64 * 1024;
+/** The bus ends a viewer's right at once. This is how long it lasts if the bus has lost that message. */
+const RECHECK_MS = 2000;
+const UNAVAILABLE = 1013;
+
+/** `/ws/cast?previewId=`: one viewer's RFB bytes, to and from the machine, for as long as they may watch. */
+export function castGateway({
+  store,
+  bus,
+  tunnels,
+  log,
+}: Pick<Platform, 'store' | 'bus' | 'tunnels' | 'log'>): Gateway {
+  const server = new WebSocketServer({ noServer: true, maxPayload: FRAME_MAX_BYTES });
+
+  async function admit(request: IncomingMessage) {
+    const user = await requireUser(store.read, request);
+    const previewId = URL.parse(request.url ?? '', 'ws://server')?.searchParams.get('previewId') ?? '';
+    return {
+      userId: user.id,
+      preview: await getOpenWindow(store.read, previewId.replace(/\W/g, ''), user.id),
+    };
+  }
+
+  async function serve(
+    socket: WebSocket,
+    request: IncomingMessage,
+    { userId, preview }: Awaited<ReturnType<typeof admit>>,
+  ) {
+    const viewer = createWebSocketStream(socket).on('error', () => socket.terminate());
+    let stream: TunnelStream | undefined;
+    let answered = true;
+    /** The close reason is an error code. */
+    const end = (code: number, cause?: unknown) => {
+      stream?.destroy();
+      socket.close(code, cause ? toProblem(cause).code : undefined);
+      viewer.unpipe().resume();
+    };
+    const recheck = () =>
+      admit(request).then(
+        (now) => now.userId === userId || end(CLOSE.unauthorized),
+        (error) => end(CLOSE.unauthorized, error),
+      );
+    const keepOpen = () =>
+      store
+        .write((tx) => postponeIdleClose(tx, preview))
+        .catch((err) => log.error({ err }, 'Cannot record a visit'));
+    const timers = [
+      setInterval(recheck, RECHECK_MS),
+      setInterval(() => {
+        // A paused socket is not read, so its pongs are not seen.
+        if (!answered && !socket.isPaused) return socket.terminate();
+        answered = false;
+        socket.ping();
+        void keepOpen();
+      }, 2 * HEARTBEAT_MS),
+    ];
+    const subscriptions = [
+      bus.subscribe(
+        accessChanged,
+        ({ groupId = preview.groupId }) => groupId === preview.groupId && recheck(),
+      ),
+      bus.subscribe(topics.user(userId), ({ t }) => t === 'signed-out' && recheck()),
+    ];
+    socket.on('pong', () => {
+      answered = true;
+    });
+    socket.on('close', () => {
+      stream?.destroy();
+      for (const timer of timers) clearInterval(timer);
+      for (const unsubscribe of subscriptions) unsubscribe();
+    });
+    void keepOpen();
+    try {
+      const target = { kind: 'window', previewId: preview.id, userId } as const;
+      stream = await tunnels.open(preview.machineId, {
+        method: 'GET',
+        path: '/',
+        headers: {},
+        upgrade: true,
+        target,
+      });
+      if (socket.readyState !== socket.OPEN) return void stream.destroy();
+      stream.on('close', () => end(UNAVAILABLE, stream?.errored));
+      await stream.head;
+      viewer.pipe(stream).pipe(viewer);
+    } catch (error) {
+      end(UNAVAILABLE, error);
+    }
+  }
+
+  return {
+    async upgrade(request, socket, head) {
+      const admitted = await admit(request);
+      server.handleUpgrade(request, socket, head, (webSocket) => serve(webSocket, request, admitted));
+    },
+    async close() {
+      for (const socket of server.clients) socket.terminate();
+    },
+  };
+}
