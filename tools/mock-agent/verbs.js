@@ -159,6 +159,9 @@ export const verbs = {
   /** PATH: writes the built-in MCP server's URL to that file. */
   'mcp-url': (turn, path) =>
     writeFileSync(resolve(turn.cwd, path), turn.mcpServers.find(({ name }) => name === 'gonggong').url),
+  /** Says the session's MCP servers, apart from the built-in one, as JSON. */
+  'mcp-servers': (turn) =>
+    chunk(turn, JSON.stringify(turn.mcpServers.filter(({ name }) => name !== 'gonggong'))),
   /** SERVER TOOL [JSON] */
   mcp(turn, argument) {
     const [server, rest] = firstWord(argument);

@@ -17,6 +17,7 @@ import { Secrets } from './link/secrets.ts';
 import { Spool } from './link/spool.ts';
 import { mcp } from './mcp/index.ts';
 import { questions } from './mcp/questions.ts';
+import { teamServers } from './mcp/team-servers.ts';
 import { permissions } from './permissions/index.ts';
 import { previews } from './previews/index.ts';
 import { Processes } from './processes/processes.ts';
@@ -105,6 +106,7 @@ export async function startDaemon({
     await previews(platform, { authorize, services: managed.registry, workspaces: folders }),
     cast(platform, { screens, services: managed.registry }),
     gate,
+    teamServers(platform),
   ];
   features.push(tunnel(platform, features));
   features.push(mcp(platform, features));

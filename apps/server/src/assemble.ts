@@ -3,12 +3,14 @@ import { createFeatures } from './features/index.ts';
 import { openBackends } from './platform/backends.ts';
 import type { ServerConfig } from './platform/config.ts';
 import { migrate } from './platform/db/migrate.ts';
+import { copyBeforeUpgrade } from './platform/db/sqlite-copy.ts';
 import { deadlineMigration } from './platform/deadlines.ts';
 import type { Feature, Platform } from './platform/feature.ts';
 import { openTransport } from './platform/http/transport.ts';
 import { rateLimitDeadlines, rateLimitMigration } from './platform/rate-limits.ts';
 import { createStore, type Listeners } from './platform/store.ts';
 import { Tunnels } from './platform/tunnels.ts';
+import { Vault, vaultMigration } from './platform/vault.ts';
 
 /**
  * The server's composition root: the backends, the features on them, and the data migrated. Nothing
@@ -35,25 +37,39 @@ export async function assemble(config: ServerConfig, stops: (() => unknown)[]) {
     bus,
     blobs,
     tunnels: new Tunnels(store, relay),
+    vault: new Vault(),
     config,
     log,
     transport,
     origin,
   };
   const features: Feature[] = [
-    { migrations: [deadlineMigration, rateLimitMigration], deadlines: rateLimitDeadlines },
+    { migrations: [deadlineMigration, rateLimitMigration, vaultMigration], deadlines: rateLimitDeadlines },
     ...createFeatures(platform),
   ];
   listeners.push(...features.flatMap((feature) => feature.listeners ?? []));
-  await migrate(
-    database,
-    features.flatMap((feature) => feature.migrations ?? []),
-  );
+  const migrations = features.flatMap((feature) => feature.migrations ?? []);
+  const keepCopy = () => log.info({ copy: copyBeforeUpgrade(config.dataDir) }, 'Upgrading the database');
+  await migrate(database, migrations, database.dialect === 'sqlite' ? keepCopy : undefined);
+  await platform.vault.load(store, blobs, log);
 
   /** Makes links use the port that the server got. */
   function listeningOn(port: number) {
     urls = transport.urls(port);
     return urls;
   }
-  return { platform, features, listeners, listeningOn };
+  return { platform, features, listeners, migrations, listeningOn };
+}
+
+/** Opens a data folder for as long as `work` takes. */
+export async function withAssembled<T>(
+  config: Pick<ServerConfig, 'dataDir' | 'version'>,
+  work: (assembled: Awaited<ReturnType<typeof assemble>>) => Promise<T>,
+): Promise<T> {
+  const stops: (() => unknown)[] = [];
+  try {
+    return await work(await assemble({ host: '127.0.0.1', port: 0, ...config }, stops));
+  } finally {
+    for (const stop of stops.reverse()) await stop();
+  }
 }

@@ -1,4 +1,4 @@
-import Fastify, { type FastifyBaseLogger } from 'fastify';
+import Fastify, { type FastifyBaseLogger, LogController } from 'fastify';
 import { assemble } from './assemble.ts';
 import { invitationUrl, prepareFirstAdmin } from './features/accounts/invitations.ts';
 import { createBindingCode } from './features/machines/binding.ts';
@@ -11,7 +11,9 @@ import { serveUpgrades } from './gateways/upgrades.ts';
 import { webGateway } from './gateways/web-socket.ts';
 import type { ServerConfig } from './platform/config.ts';
 import { watchDeadlines } from './platform/deadlines.ts';
+import { trustedProxies } from './platform/http/addresses.ts';
 import { listen } from './platform/http/listen.ts';
+import { watchRequests } from './platform/http/requests.ts';
 import { divertSites } from './platform/http/sites.ts';
 import { serveWebApp } from './platform/http/web-app.ts';
 
@@ -28,6 +30,7 @@ export interface RunningServer {
   standingOf(token: string): Promise<'bound' | 'revoked' | 'unknown'>;
   /** The one-time link that creates the first admin, while there is none. */
   setupUrl?: string;
+  metricsUrl?: string;
   /** Waits until there is an admin, then makes a code that binds a machine to the first one. */
   codeForFirstAdmin(): Promise<string>;
   close(): Promise<void>;
@@ -44,12 +47,22 @@ export async function startServer(config: ServerConfig): Promise<RunningServer> 
     const { store, log, transport, origin } = platform;
     const setupToken = await prepareFirstAdmin(store, config.adminPassword);
 
+    const metrics =
+      config.metricsPort === undefined
+        ? undefined
+        : await (await import('./gateways/metrics.ts')).serveMetrics(platform);
+    if (metrics) features.push(metrics.feature);
+    stops.push(() => metrics?.close());
+
     const app = Fastify({
+      logController: new LogController({ disableRequestLogging: true }),
+      trustProxy: trustedProxies(config),
       loggerInstance: log as FastifyBaseLogger,
       forceCloseConnections: true,
       serverFactory: (handler) => transport.createServer(handler, { http2: true }),
     });
     stops.push(() => app.close());
+    const requests = watchRequests(app, log, metrics?.observe);
     await serveRest(app, features, platform);
     await serveWebApp(app, config.webDir);
     const gateways = {
@@ -70,6 +83,8 @@ export async function startServer(config: ServerConfig): Promise<RunningServer> 
       watchDeadlines(store, Object.assign({}, ...features.map((feature) => feature.deadlines)), log),
     );
     for (const feature of features) stops.push((await feature.start?.()) ?? (() => {}));
+    // The first to stop, since a request in flight may need all the rest.
+    stops.push(requests.drain);
 
     async function codeForFirstAdmin() {
       const joined = new Promise<void>((resolve) =>
@@ -100,6 +115,7 @@ export async function startServer(config: ServerConfig): Promise<RunningServer> 
         return !machine ? 'unknown' : machine.revoked ? 'revoked' : 'bound';
       },
       setupUrl: setupToken && invitationUrl(platform.origin(), setupToken),
+      metricsUrl: metrics?.url,
       codeForFirstAdmin,
       close,
     };

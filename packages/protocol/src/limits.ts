@@ -10,6 +10,9 @@ export const QUESTIONS_PER_CARD = 4;
 export const OPTIONS_PER_QUESTION = 20;
 export const ANSWER_MAX_CHARS = 6000;
 export const SEARCH_QUERY_MAX_CHARS = 200;
+export const API_TOKENS_PER_USER = 50;
+export const MCP_SERVERS_MAX = 30;
+export const MCP_CONFIG_MAX_CHARS = 100_000;
 export const AUTOMATIONS_PER_GROUP = 50;
 export const AUTOMATION_TEXT_MAX_CHARS = 20_000;
 /** A schedule pauses itself after failing this many times in a row. */

@@ -19,9 +19,13 @@ export const Settings = z.object({
   previews: z.boolean(),
   publicLinkDays: between(0.00001, 365),
   previewIdleHours: between(0.0001, 24 * 30),
-  processDetailDays: between(1, 3650),
+  processDetailDays: between(0.00001, 3650),
 });
 export type Settings = z.infer<typeof Settings>;
+
+/** A Bot's slots span its groups, so only the team sets them. */
+export const GroupSettings = Settings.omit({ botSlots: true }).partial();
+export type GroupSettings = z.infer<typeof GroupSettings>;
 
 export const DEFAULT_SETTINGS: Settings = {
   offlineWaitMinutes: 30,

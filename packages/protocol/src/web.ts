@@ -1,14 +1,17 @@
 import type { z } from 'zod';
 import { accountEndpoints } from './web/accounts.ts';
+import { adminEndpoints } from './web/admin.ts';
 import { approvalEndpoints } from './web/approvals.ts';
 import { auditEndpoints } from './web/audit.ts';
 import { automationEndpoints } from './web/automations.ts';
 import { botEndpoints } from './web/bots.ts';
 import { castEndpoints } from './web/cast.ts';
+import { credentialEndpoints } from './web/credentials.ts';
 import { groupEndpoints } from './web/groups.ts';
 import { handOffEndpoints } from './web/hand-offs.ts';
 import { lendingEndpoints } from './web/lending.ts';
 import { machineEndpoints } from './web/machines.ts';
+import { mcpServerEndpoints } from './web/mcp-servers.ts';
 import { messageEndpoints } from './web/messages.ts';
 import { notificationEndpoints } from './web/notifications.ts';
 import { previewEndpoints } from './web/previews.ts';
@@ -23,17 +26,20 @@ import { upkeepEndpoints } from './web/upkeep.ts';
 import { workspaceEndpoints } from './web/workspaces.ts';
 
 export * from './web/accounts.ts';
+export * from './web/admin.ts';
 export * from './web/approvals.ts';
 export * from './web/audit.ts';
 export * from './web/automations.ts';
 export * from './web/bots.ts';
 export * from './web/cast.ts';
+export * from './web/credentials.ts';
 export * from './web/endpoint.ts';
 export * from './web/events.ts';
 export * from './web/groups.ts';
 export * from './web/hand-offs.ts';
 export * from './web/lending.ts';
 export * from './web/machines.ts';
+export * from './web/mcp-servers.ts';
 export * from './web/messages.ts';
 export * from './web/notifications.ts';
 export * from './web/previews.ts';
@@ -46,15 +52,18 @@ export * from './web/workspaces.ts';
 /** Every REST endpoint. The server's validation, the clients' types and the OpenAPI document come from here. */
 export const ENDPOINTS = {
   ...accountEndpoints,
+  ...adminEndpoints,
   ...approvalEndpoints,
   ...auditEndpoints,
   ...automationEndpoints,
   ...botEndpoints,
   ...castEndpoints,
+  ...credentialEndpoints,
   ...groupEndpoints,
   ...handOffEndpoints,
   ...lendingEndpoints,
   ...machineEndpoints,
+  ...mcpServerEndpoints,
   ...messageEndpoints,
   ...notificationEndpoints,
   ...readingEndpoints,

@@ -2,6 +2,7 @@ export * from './client.ts';
 export * from './cluster.ts';
 export * from './directives.ts';
 export * from './engines.ts';
+export * from './identity-provider.ts';
 export * from './previews.ts';
 export * from './processes.ts';
 export * from './proxy.ts';

@@ -3,10 +3,11 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { trimWhenIdle } from '../idle-memory.ts';
-import { complain, examples, interrupted, version } from '../program.ts';
+import { complain, examples, interrupted, oneOf, version } from '../program.ts';
+import { type OidcFlags, oidcOf, parseDomains, parseIssuer, parseProxies } from './server-access.ts';
 import { runOwnDaemon } from './up.ts';
 
-interface ServerFlags {
+interface ServerFlags extends OidcFlags {
   port: number;
   host: string;
   data: string;
@@ -117,6 +118,25 @@ function withServerFlags(command: Command) {
     )
     .addOption(flag('--tls-cert <file>', "a PEM certificate chain, in place of the server's own CA"))
     .addOption(flag('--tls-key <file>', 'its private key'));
+  const further = [
+    flag(
+      '--trust-proxy <addresses>',
+      'the proxies whose X-Forwarded-For counts, such as 10.0.0.0/8',
+    ).argParser(parseProxies),
+    flag('--oidc-issuer <url>', 'an OpenID Connect provider, for single sign-on').argParser(parseIssuer),
+    flag('--oidc-client-id <id>', "this server's client id there"),
+    flag('--oidc-client-secret <secret>', 'its secret; better given as the variable'),
+    flag('--oidc-name <name>', 'what the sign-in button calls the provider'),
+    flag('--oidc-domains <domains>', 'e-mail domains whose people get an account, or * for all').argParser(
+      parseDomains,
+    ),
+    flag('--metrics-port <n>', 'serve Prometheus metrics on this port').argParser(parsePort),
+    flag('--metrics-host <address>', 'where to serve them, if not on 127.0.0.1').argParser(parseHost),
+    flag('--log-level <level>', 'error, warn, info (each request) or debug').argParser(
+      oneOf('silent', 'error', 'warn', 'info', 'debug', 'trace'),
+    ),
+  ];
+  for (const option of further) command.addOption(option);
   withSwitch(command, '--tls', 'use TLS on loopback too');
   return withSwitch(
     command,
@@ -131,7 +151,7 @@ async function startServer({ data, ...flags }: ServerFlags) {
     ...flags,
     dataDir: resolve(data),
     adminPassword: process.env.GONGGONG_ADMIN_PASSWORD,
-    logLevel: process.env.GONGGONG_LOG_LEVEL,
+    oidc: oidcOf(flags),
     webDir: built('web'),
     daemonFile: built('gonggong-daemon.mjs'),
     version,
@@ -145,6 +165,7 @@ async function startServer({ data, ...flags }: ServerFlags) {
       `Browsers warn until they trust its CA, ${server.origin}/api/ca.pem (SHA-256 ${fingerprint256})`,
     );
   }
+  if (server.metricsUrl) console.log(`Metrics are at ${server.metricsUrl}`);
   if (server.setupUrl) console.log(`Open this link to create the first admin: ${server.setupUrl}`);
   return server;
 }

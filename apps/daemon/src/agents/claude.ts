@@ -3,6 +3,7 @@ import { realpath } from 'node:fs/promises';
 import { isAbsolute, join, resolve, sep } from 'node:path';
 import type * as acp from '@agentclientprotocol/sdk';
 import type { Action } from '@gonggong/protocol';
+import { BUILT_IN_SERVER } from '@gonggong/protocol';
 import type { Launch, Provider } from '../sessions/turn.ts';
 import { agentEnvironment } from './environment.ts';
 import { readInstructions } from './instructions.ts';
@@ -13,7 +14,7 @@ import {
   ownerHome,
   WAITING_CALL_SECONDS,
 } from './managed.ts';
-import { BUILT_IN_SERVER, diffsOf, mcpAction, otherServers, rawString } from './plain.ts';
+import { diffsOf, mcpAction, otherServers, rawString } from './plain.ts';
 import type { AgentProfile } from './profile.ts';
 
 const KEY_VARIABLES = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'];

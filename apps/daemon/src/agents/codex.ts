@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { link, realpath, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { BUILT_IN_SERVER } from '@gonggong/protocol';
 import { type Provider, TurnFailure } from '../sessions/turn.ts';
 import { HOOKED_TOOLS, hookAction } from './codex-actions.ts';
 import { startHook } from './codex-hook.ts';
@@ -13,7 +14,7 @@ import {
   ownerHome,
   WAITING_CALL_SECONDS,
 } from './managed.ts';
-import { BUILT_IN_SERVER, otherServers, plainAction, rawString, rawValue } from './plain.ts';
+import { otherServers, plainAction, rawString, rawValue } from './plain.ts';
 import type { AgentConnection, AgentProfile, Seating } from './profile.ts';
 
 const PROVIDER_ID = 'gonggong';

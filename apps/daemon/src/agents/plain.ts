@@ -1,10 +1,9 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import type { Action, FileDiff } from '@gonggong/protocol';
+import { BUILT_IN_SERVER } from '@gonggong/protocol';
 import type { Launch } from '../sessions/turn.ts';
 import { agentEnvironment } from './environment.ts';
 import type { AgentProfile } from './profile.ts';
-
-export const BUILT_IN_SERVER = 'gonggong';
 
 /** A value inside the untyped parts of a message. */
 export const rawValue = (raw: unknown, ...path: string[]): unknown =>

@@ -1,5 +1,12 @@
 import { resolve } from 'node:path';
-import { type Action, type Policy, type PolicyReason, type Rule, sameRule } from '@gonggong/protocol';
+import {
+  type Action,
+  BUILT_IN_SERVER,
+  type Policy,
+  type PolicyReason,
+  type Rule,
+  sameRule,
+} from '@gonggong/protocol';
 import { commandFindings } from './commands.ts';
 import { namedDaemonFile } from './daemon-files.ts';
 import { isWithin } from './disk.ts';
@@ -14,8 +21,6 @@ export type Verdict =
 
 type Command = Extract<Action, { kind: 'command' }>;
 
-/** Its tools guard themselves: those that run or publish something come back here as actions of their own. */
-const BUILT_IN_SERVER = 'gonggong';
 const RULE_MAX_CHARS = 2000;
 const RULES_PER_CARD = 10;
 
@@ -95,6 +100,7 @@ async function findingsOf(
     }
     case 'mcp': {
       const value = `${action.server}: ${action.tool}`;
+      // Its tools guard themselves: those that run or publish something come back here as actions of their own.
       if (action.server === BUILT_IN_SERVER || asksForNone) return [];
       return [{ why: 'other_tool', subject: value, rule: { kind: 'tool', value } }];
     }

@@ -1,6 +1,6 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import type { Action, EndReason, RunResult } from '@gonggong/protocol';
-import { BUILT_IN_SERVER } from '../agents/plain.ts';
+import { BUILT_IN_SERVER } from '@gonggong/protocol';
 import type { Feature, Platform } from '../feature.ts';
 import type { Authorize, Permission } from '../permissions/index.ts';
 import type { Appends } from './appends.ts';

@@ -126,11 +126,14 @@ export function sessions(parts: SessionParts, agents: Agents, features: Feature[
   }
 
   /** A guess that turns out wrong costs only the head start: the turn then opens its own session. */
-  async function warm(seat: Seat, { groupId, botId, agent, session: wanted }: ToDaemon<'seat.warm'>) {
+  async function warm(
+    seat: Seat,
+    { groupId, botId, agent, session: wanted, mcpServers = [] }: ToDaemon<'seat.warm'>,
+  ) {
     const others = [...seats.values()].filter((other) => other !== seat && other.session?.alive);
     const ready = agents.known().some((info) => info.agent === agent && info.state === 'ready');
     if (closed || seat.turns > 0 || !ready || others.length >= WARM_MAX_ADAPTERS) return;
-    const launch = { cwd: '', mcpServers: [], ...seat.launch };
+    const launch = { cwd: '', ...seat.launch, mcpServers };
     const seating = { seat: seatOf(groupId, botId), groupId, botId, agent, session: wanted, launch };
     for (const feature of features) await feature.foreseeLaunch?.(seating);
     if (!launch.cwd) return;

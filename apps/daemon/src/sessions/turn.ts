@@ -1,5 +1,5 @@
 import type * as acp from '@agentclientprotocol/sdk';
-import type { EndReason, Policy, RunStart } from '@gonggong/protocol';
+import type { EndReason, McpServer, Policy, RunStart } from '@gonggong/protocol';
 import { Secrets } from '../link/secrets.ts';
 import type { Outgoing, RunSpool } from '../link/spool.ts';
 import { Transcript } from './transcript.ts';
@@ -30,7 +30,7 @@ export interface Launch {
   provider?: Provider;
   /** The secret URL of the built-in MCP server for this session. */
   mcpUrl?: string;
-  mcpServers: acp.McpServer[];
+  mcpServers: McpServer[];
 }
 
 export const seatOf = (groupId: string, botId: string) => `${groupId}.${botId}`;

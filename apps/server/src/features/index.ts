@@ -1,5 +1,7 @@
 import type { Feature, Platform } from '../platform/feature.ts';
 import { accounts } from './accounts/index.ts';
+import { admin } from './admin/index.ts';
+import { apiTokens } from './api-tokens/index.ts';
 import { approvals } from './approvals/index.ts';
 import { attachments } from './attachments/index.ts';
 import { auditLog } from './audit/index.ts';
@@ -12,14 +14,17 @@ import { groups } from './groups/index.ts';
 import { handOffs } from './hand-offs/index.ts';
 import { lending } from './lending/index.ts';
 import { machines } from './machines/index.ts';
+import { mcpServers } from './mcp-servers/index.ts';
 import { messages } from './messages/index.ts';
 import { notifications } from './notifications/index.ts';
+import { oidc } from './oidc/index.ts';
 import { presence } from './presence/index.ts';
 import { previews } from './previews/index.ts';
 import { profile } from './profile/index.ts';
 import { push } from './push/index.ts';
 import { questions } from './questions/index.ts';
 import { reading } from './reading/index.ts';
+import { retention } from './retention/index.ts';
 import { runs } from './runs/index.ts';
 import { search } from './search/index.ts';
 import { services } from './services/index.ts';
@@ -27,6 +32,7 @@ import { settings } from './settings/index.ts';
 import { steering } from './steering/index.ts';
 import { tools } from './tools/index.ts';
 import { upkeep } from './upkeep/index.ts';
+import { usage } from './usage/index.ts';
 import { workspaces } from './workspaces/index.ts';
 
 /** Every feature, lower ones first. Migrations and listeners run in this order. */
@@ -36,6 +42,8 @@ export function createFeatures(platform: Platform): Feature[] {
     auditLog(platform),
     accounts(platform),
     profile(platform),
+    apiTokens(platform),
+    oidc(platform),
     machines(platform),
     bots(platform),
     groups(platform),
@@ -59,6 +67,10 @@ export function createFeatures(platform: Platform): Feature[] {
     notifications(platform),
     push(platform),
     upkeep(platform),
+    mcpServers(platform),
+    usage(platform),
+    retention(platform),
+    admin(platform),
   ];
   return [...features, tools(platform, features), chat(platform, features)];
 }

@@ -1,3 +1,13 @@
+export interface OidcConfig {
+  issuer: string;
+  clientId: string;
+  clientSecret?: string;
+  /** What the sign-in button calls the provider. */
+  name: string;
+  /** A verified address in one of these gets an account on its first sign-in. `*` admits all of the provider's users. */
+  domains: string[];
+}
+
 export interface ServerConfig {
   host: string;
   /** 0 picks a free port. */
@@ -26,6 +36,12 @@ export interface ServerConfig {
   insecureHttp?: boolean;
   /** The origin of the operator's own Web Push service. Any other must have a public https address. */
   pushService?: string;
+  /** The addresses and ranges of proxies whose `X-Forwarded-For` is believed. */
+  trustProxy?: string[];
+  oidc?: OidcConfig;
+  /** Without a port there are no metrics. They are served on loopback unless a host is given. */
+  metricsPort?: number;
+  metricsHost?: string;
   /** Creates the user `admin` on a first start, in place of the set-up link. */
   adminPassword?: string;
   /** The built web app. */

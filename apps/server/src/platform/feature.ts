@@ -28,6 +28,7 @@ import type { Site } from './http/sites.ts';
 import type { Transport } from './http/transport.ts';
 import type { Listeners, Store, Tx } from './store.ts';
 import type { Tunnels } from './tunnels.ts';
+import type { Vault } from './vault.ts';
 
 /** What the composition root can hand to a feature. Each takes only the parts that it names. */
 export interface Platform {
@@ -35,6 +36,7 @@ export interface Platform {
   bus: Bus;
   blobs: Blobs;
   tunnels: Tunnels;
+  vault: Vault;
   config: ServerConfig;
   log: Logger;
   transport: Transport;
@@ -42,7 +44,7 @@ export interface Platform {
   origin(): string;
 }
 
-export type SignedInUser = User & { sessionId: string };
+export type SignedInUser = User & { sessionId: string; byToken: boolean };
 export interface CallingMachine {
   id: string;
   ownerId: string;

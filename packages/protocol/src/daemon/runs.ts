@@ -12,6 +12,7 @@ import {
   Time,
   Usage,
 } from '../common.ts';
+import { McpServer } from '../mcp-servers.ts';
 import { Step } from '../steps.ts';
 import { Attachment, WorkspaceSpec } from '../workspace.ts';
 import { message, runMessage } from './message.ts';
@@ -49,6 +50,8 @@ export const RunStart = message('run.start', {
   workspace: WorkspaceSpec.optional(),
   /** Those of the message that asked for the run. */
   attachments: z.array(Attachment).optional(),
+  /** The team's HTTP servers, and the stdio servers that the Bot's owner has accepted. */
+  mcpServers: z.array(McpServer).optional(),
   silenceMs: Count,
   maxServices: Count,
 });

@@ -15,5 +15,6 @@ export const toDaemon = [
     botId: Id,
     agent: AgentType,
     session: RunStart.shape.session.pick({ epoch: true, model: true }),
+    mcpServers: RunStart.shape.mcpServers,
   }),
 ] as const;

@@ -27,6 +27,8 @@ export type NewAccount = z.infer<typeof NewAccount>;
 export const Device = z.object({
   id: Id,
   userAgent: z.string(),
+  /** The IP address that it signed in from. */
+  address: z.string(),
   signedInAt: Time,
   seenAt: Time,
   current: z.boolean(),

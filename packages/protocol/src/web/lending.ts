@@ -25,6 +25,12 @@ export const WorkingHours = z.object({
 });
 export type WorkingHours = z.infer<typeof WorkingHours>;
 
+export const TimeZone = z
+  .string()
+  .trim()
+  .max(64)
+  .refine(isTimeZone, 'Name a time zone, such as Asia/Shanghai');
+
 function isTimeZone(timeZone: string) {
   try {
     return !!new Intl.DateTimeFormat('en', { timeZone });
@@ -37,7 +43,7 @@ function isTimeZone(timeZone: string) {
 export const LendingTerms = z.object({
   paused: z.boolean(),
   /** Where days begin and working hours are told. */
-  timeZone: z.string().trim().max(64).refine(isTimeZone, 'Name a time zone, such as Asia/Shanghai'),
+  timeZone: TimeZone,
   hours: WorkingHours.nullable(),
   /** For each teammate who has none of their own. */
   allowance: Allowance,

@@ -1,5 +1,5 @@
-import { Settings } from '../settings.ts';
-import { type Endpoints, Nothing } from './endpoint.ts';
+import { GroupSettings, Settings } from '../settings.ts';
+import { type Endpoints, InGroup, Nothing } from './endpoint.ts';
 
 export const settingsEndpoints = {
   'GET /api/settings': {
@@ -13,5 +13,17 @@ export const settingsEndpoints = {
     access: 'admin',
     input: Settings.partial(),
     output: Settings,
+  },
+  'GET /api/groups/:groupId/settings': {
+    summary: "The limits that this group has in place of the team's",
+    access: 'member',
+    input: InGroup,
+    output: GroupSettings,
+  },
+  'PUT /api/groups/:groupId/settings': {
+    summary: "Set this group's own limits; those left out follow the team's",
+    access: 'groupAdmin',
+    input: InGroup.extend(GroupSettings.shape),
+    output: GroupSettings,
   },
 } satisfies Endpoints;

@@ -1,6 +1,7 @@
 import { Problem, USER_HEADER, User } from '@gonggong/protocol';
 import type { Feature, Platform } from '../../platform/feature.ts';
 import { limitFailures } from '../../platform/rate-limits.ts';
+import { audit } from '../audit/audit.ts';
 import { createInvitation, getInvitation, invitationUrl } from './invitations.ts';
 import { hashPassword, verifyPassword } from './passwords.ts';
 import { findUser, SESSION_COOKIE, signIn, signOut } from './sessions.ts';
@@ -65,15 +66,21 @@ export function accounts({ store, config, origin }: Pick<Platform, 'store' | 'co
         });
       },
       async 'POST /api/invitations'({ input, user }) {
-        const invitation = await store.write((tx) => createInvitation(tx, user.id, input.groupId));
+        const invitation = await store.write(async (tx) => {
+          await audit(tx, { action: 'user.invited', actorId: user.id, groupId: input.groupId });
+          return createInvitation(tx, user.id, input.groupId);
+        });
         return { ...invitation, url: invitationUrl(origin(), invitation.token) };
       },
       'GET /api/users': async () => ({
         items: (await store.read.selectFrom('users').selectAll().orderBy('id').execute()).map(toUser),
       }),
-      async 'POST /api/users'({ input }) {
+      async 'POST /api/users'({ input, user }) {
         const passwordHash = await hashPassword(input.password);
-        return store.write((tx) => createUser(tx, { ...input, passwordHash, role: 'member' }));
+        return store.write(async (tx) => {
+          await audit(tx, { action: 'user.created', actorId: user.id, summary: input.username });
+          return createUser(tx, { ...input, passwordHash, role: 'member' });
+        });
       },
     },
   };

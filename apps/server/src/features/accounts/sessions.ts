@@ -1,8 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { fastifyCookie } from '@fastify/cookie';
 import { clip, Problem, USER_HEADER } from '@gonggong/protocol';
-import type { FastifyReply } from 'fastify';
-import type { Db } from '../../platform/db/database.ts';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { Db, Tables } from '../../platform/db/database.ts';
 import { setDeadline } from '../../platform/deadlines.ts';
 import type { SignedInUser } from '../../platform/feature.ts';
 import { hashSecret, newSecret } from '../../platform/ids.ts';
@@ -11,19 +11,30 @@ import { topics } from '../../platform/topics.ts';
 import { toUser } from './users.ts';
 
 export const SESSION_COOKIE = 'gonggong_session';
+export const TOKEN_PREFIX = 'ggt_';
 const SESSION_TTL_MS = 90 * 24 * 3_600_000;
 const COOKIES_TRIED = 8;
 
-export async function signIn(tx: Tx, userId: string, reply: FastifyReply, origin: string) {
-  const secret = newSecret();
+export async function createSession(
+  tx: Tx,
+  secret: string,
+  { headers, ip }: FastifyRequest,
+  session: Pick<Tables['sessions'], 'userId' | 'tokenName' | 'expiresAt'>,
+) {
   const id = hashSecret(secret);
-  const expiresAt = tx.now + SESSION_TTL_MS;
-  const userAgent = clip(reply.request.headers['user-agent'] ?? '', 300);
+  const from = { userAgent: clip(headers['user-agent'] ?? '', 300), address: clip(ip ?? '', 100) };
   await tx.db
     .insertInto('sessions')
-    .values({ id, userId, userAgent, createdAt: tx.now, expiresAt })
+    .values({ id, ...session, ...from, createdAt: tx.now })
     .execute();
-  await setDeadline(tx, 'session', id, expiresAt);
+  await setDeadline(tx, 'session', id, session.expiresAt);
+  return id;
+}
+
+export async function signIn(tx: Tx, userId: string, reply: FastifyReply, origin: string) {
+  const secret = newSecret();
+  const expiresAt = tx.now + SESSION_TTL_MS;
+  await createSession(tx, secret, reply.request, { userId, tokenName: null, expiresAt });
   const cookie = fastifyCookie.serialize(SESSION_COOKIE, secret, {
     path: '/',
     httpOnly: true,
@@ -52,15 +63,19 @@ export async function signOut(tx: Tx, sessionId: string) {
 export async function findUser(db: Db, { headers }: IncomingMessage): Promise<SignedInUser | undefined> {
   const pairs = headers.cookie?.split(';').filter((pair) => pair.includes(SESSION_COOKIE)) ?? [];
   const secrets = pairs.flatMap((pair) => fastifyCookie.parse(pair.trim())[SESSION_COOKIE] || []);
-  for (const sessionId of secrets.slice(-COOKIES_TRIED).reverse().map(hashSecret)) {
+  const bearer = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
+  // Any other bearer token is for a proxy in front of the server.
+  const tried = bearer?.startsWith(TOKEN_PREFIX) ? [bearer] : secrets.slice(-COOKIES_TRIED).reverse();
+  for (const sessionId of tried.map(hashSecret)) {
     const row = await db
       .selectFrom('sessions')
       .innerJoin('users', 'users.id', 'sessions.userId')
       .selectAll('users')
+      .select('tokenName')
       .where('sessions.id', '=', sessionId)
       .executeTakeFirst();
     if (row?.deactivatedAt === null && (headers[USER_HEADER] ?? row.id) === row.id)
-      return { ...toUser(row), sessionId };
+      return { ...toUser(row), sessionId, byToken: row.tokenName !== null };
   }
   return undefined;
 }
@@ -68,5 +83,11 @@ export async function findUser(db: Db, { headers }: IncomingMessage): Promise<Si
 export async function requireUser(db: Db, request: IncomingMessage): Promise<SignedInUser> {
   const user = await findUser(db, request);
   if (!user) throw new Problem('unauthorized', 'Sign in first');
+  return user;
+}
+
+/** For what would let a token's holder stay in after the token is revoked. */
+export function requireBrowser(user: SignedInUser): SignedInUser {
+  if (user.byToken) throw new Problem('forbidden', 'An API token cannot do this; sign in');
   return user;
 }

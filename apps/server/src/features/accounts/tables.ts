@@ -16,11 +16,13 @@ export interface UserRow {
 declare module '../../platform/db/database.ts' {
   interface Tables {
     users: UserRow;
-    /** `id` is the hash of the cookie's secret. */
+    /** `id` is the hash of the cookie's secret. One with a `tokenName` is an API token. */
     sessions: {
       id: string;
       userId: string;
       userAgent: string;
+      address: string;
+      tokenName: string | null;
       createdAt: number;
       seenAt: number | null;
       expiresAt: number;
@@ -50,6 +52,8 @@ export const migrations: Migration[] = [
         .addColumn('id', 'text', primary)
         .addColumn('userId', 'text', required)
         .addColumn('userAgent', 'text', required)
+        .addColumn('address', 'text', required)
+        .addColumn('tokenName', 'text')
         .addColumn('seenAt', 'bigint')
         .addColumn('createdAt', 'bigint', required)
         .addColumn('expiresAt', 'bigint', required)

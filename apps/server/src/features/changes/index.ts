@@ -8,14 +8,7 @@ import { askMachine } from '../machines/link.ts';
 import { getRun, getVisibleRun, toRun, updateRun } from '../runs/runs.ts';
 import { seatedBot } from '../workspaces/seat-routes.ts';
 import { getWorkspace, saveWorkspace } from '../workspaces/workspaces.ts';
-import {
-  changedFiles,
-  dropPatches,
-  PATCH_DEADLINE,
-  patchText,
-  saveChanges,
-  storedPatch,
-} from './run-files.ts';
+import { changedFiles, patchText, saveChanges, storedPatch } from './run-files.ts';
 import { migrations } from './tables.ts';
 
 const UNDO_TIMEOUT_MS = 120_000;
@@ -46,7 +39,6 @@ export function changes({ store, bus }: Pick<Platform, 'store' | 'bus'>): Featur
   return {
     migrations,
     runMessages: { 'run.changes': saveChanges },
-    deadlines: { [PATCH_DEADLINE]: dropPatches },
     describe: {
       async run(db, { id, changes: totals }, { includePatch }) {
         if (!totals) return undefined;

@@ -1,14 +1,10 @@
 import { type ChangedFile, type FilePatch, type FromDaemon, Problem } from '@gonggong/protocol';
 import { type Db, fromJson, toJson } from '../../platform/db/database.ts';
-import { setDeadline } from '../../platform/deadlines.ts';
 import type { RunRef } from '../../platform/feature.ts';
 import type { Tx } from '../../platform/store.ts';
 import { updateRun } from '../runs/runs.ts';
-import { settingsFor } from '../settings/settings.ts';
 
-export const PATCH_DEADLINE = 'run-patches';
 const ROWS_PER_INSERT = 200;
-const DAY_MS = 86_400_000;
 
 const filesOf = (db: Db, runId: string) => db.selectFrom('runFiles').where('runId', '=', runId);
 
@@ -26,8 +22,6 @@ export async function saveChanges(tx: Tx, run: RunRef, { offset, files, totals }
     await tx.db.insertInto('runFiles').values(rows.splice(0, ROWS_PER_INSERT)).execute();
   if (offset > 0) return;
   await updateRun(tx, run.id, { changes: totals });
-  const { processDetailDays } = await settingsFor(tx.db, run.groupId);
-  await setDeadline(tx, PATCH_DEADLINE, run.id, tx.now + processDetailDays * DAY_MS);
 }
 
 /** The list of files is kept for good; their patches as long as other process details. */

@@ -5,13 +5,12 @@ import { hashSecret, newId, newSecret } from '../../platform/ids.ts';
 import type { Tx } from '../../platform/store.ts';
 import { audit } from '../audit/audit.ts';
 import { roleIn } from '../groups/members.ts';
-import { MINUTE_MS, settingsFor } from '../settings/settings.ts';
+import { DAY_MS, MINUTE_MS, settingsFor } from '../settings/settings.ts';
 import { accessChanged, getPreview } from './previews.ts';
 import type { PassRow, PreviewRow } from './tables.ts';
 
 export const PASS_DEADLINE = 'preview-pass';
 const CODE_TTL_MS = 2 * MINUTE_MS;
-const DAY_MS = 24 * 60 * MINUTE_MS;
 const MEMBER_TTL_MS = 7 * DAY_MS;
 
 type Holder = Pick<PassRow, 'previewId' | 'userId' | 'sessionId' | 'appOrigin'>;

@@ -10,7 +10,13 @@ import { avatarKey, setAvatar } from './avatars.ts';
 const GUESSES = { max: 10, windowMs: 5 * 60_000 };
 
 const sessionsOf = (db: Db, userId: string) =>
-  db.selectFrom('sessions').selectAll().where('userId', '=', userId).orderBy('createdAt', 'desc').execute();
+  db
+    .selectFrom('sessions')
+    .selectAll()
+    .where('userId', '=', userId)
+    .where('tokenName', 'is', null)
+    .orderBy('createdAt', 'desc')
+    .execute();
 
 /** What people change about their own accounts. */
 export function profile({ store, blobs, log }: Pick<Platform, 'store' | 'blobs' | 'log'>): Feature {
@@ -48,13 +54,16 @@ export function profile({ store, blobs, log }: Pick<Platform, 'store' | 'blobs' 
           .send(picture);
       },
       'GET /api/me/devices': async ({ user }) => ({
-        items: (await sessionsOf(store.read, user.id)).map(({ id, userAgent, createdAt, seenAt }) => ({
-          id,
-          userAgent,
-          signedInAt: createdAt,
-          seenAt: seenAt ?? createdAt,
-          current: id === user.sessionId,
-        })),
+        items: (await sessionsOf(store.read, user.id)).map(
+          ({ id, userAgent, address, createdAt, seenAt }) => ({
+            id,
+            address,
+            userAgent,
+            signedInAt: createdAt,
+            seenAt: seenAt ?? createdAt,
+            current: id === user.sessionId,
+          }),
+        ),
       }),
       'DELETE /api/me/devices/:deviceId': ({ input: { deviceId }, user }) =>
         store.write(async (tx) => {

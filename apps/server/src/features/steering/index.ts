@@ -7,6 +7,7 @@ import { roleIn } from '../groups/members.ts';
 import { getSeat, seatedBots } from '../groups/seats.ts';
 import { nextOpening } from '../lending/calendar.ts';
 import { termsOf } from '../lending/terms.ts';
+import { serversFor } from '../mcp-servers/servers.ts';
 import { getMessage } from '../messages/messages.ts';
 import { requestRun } from '../runs/dispatch.ts';
 import { getRun, getVisibleRun, openRuns, toRun } from '../runs/runs.ts';
@@ -28,7 +29,7 @@ async function retry(tx: Tx, runId: string, userId: string) {
 }
 
 /** What people do to a Bot's session: add to a turn, give commands, retry, and start it while they type. */
-export function steering({ store, bus }: Pick<Platform, 'store' | 'bus'>): Feature {
+export function steering({ store, bus, vault }: Pick<Platform, 'store' | 'bus' | 'vault'>): Feature {
   return {
     migrations,
     listeners: {
@@ -87,6 +88,7 @@ export function steering({ store, bus }: Pick<Platform, 'store' | 'bus'>): Featu
           botId,
           agent: bot.agent,
           session,
+          mcpServers: await serversFor(db, vault, bot.ownerId),
         });
       },
     },

@@ -42,3 +42,8 @@ export function namesOf({ host, publicUrl, previewDomain }: Listening): string[]
   const wildcards = chosen.flatMap((name) => (isIP(name) || !name.includes('.') ? [] : `*.${name}`));
   return [...new Set(['localhost', '127.0.0.1', ...chosen, ...wildcards])];
 }
+
+/** A server with a public address that it does not serve itself is behind a proxy, by default one on this machine. */
+export function trustedProxies(config: Listening & Pick<ServerConfig, 'trustProxy'>): string[] | false {
+  return config.trustProxy ?? (config.publicUrl && !usesTls(config) ? ['loopback'] : false);
+}

@@ -1,0 +1,118 @@
+import {
+  BUILT_IN_SERVER,
+  cleanText,
+  type McpServer,
+  messageOf,
+  NAME_MAX_CHARS,
+  Problem,
+} from '@gonggong/protocol';
+import JSON5 from 'json5';
+import { z } from 'zod';
+
+/** Reads the `mcpServers` JSON of Claude, Cursor, Gemini, VS Code and their like. No error quotes a value. */
+
+const Text = z.union([z.string(), z.number(), z.boolean()]).transform((value) => cleanText(String(value)));
+const Values = z.record(z.string(), Text).nullish();
+const Trimmed = z.string().trim().nullish();
+const Entry = z.object({
+  type: Trimmed,
+  transport: Trimmed,
+  command: Trimmed,
+  args: z.array(Text).nullish(),
+  env: Values,
+  cwd: Trimmed,
+  envFile: Trimmed,
+  url: Trimmed,
+  serverUrl: Trimmed,
+  httpUrl: Trimmed,
+  headers: Values,
+  disabled: z.boolean().nullish(),
+  enabled: z.boolean().nullish(),
+});
+type Entry = z.infer<typeof Entry>;
+
+const refuse = (cause: string) => new Problem('invalid_input', cause);
+const isTable = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+function parse(pasted: string): unknown {
+  const text = pasted.trim().replace(/^```\w*|```$/g, '');
+  try {
+    // People often copy the members of an object without its braces.
+    return JSON5.parse(/^\s*["']/.test(text) ? `{${text}\n}` : text);
+  } catch (error) {
+    throw refuse(`This is not JSON: ${messageOf(error).replace('JSON5: ', '')}`);
+  }
+}
+
+function entriesIn(document: unknown): [string, unknown][] {
+  if (!isTable(document)) return [];
+  const wrapper = Object.keys(document).find((key) => /^(mcp[_-]?servers|servers|mcp)$/i.test(key.trim()));
+  if (wrapper) return entriesIn(document[wrapper]);
+  if (typeof (document.command ?? document.url) === 'string')
+    throw refuse('Give the server a name: { "mcpServers": { "name": { … } } }');
+  return Object.entries(document);
+}
+
+/** Agents join a server's name and a tool's with two underscores, so no name may end in or hold such a run. */
+function nameOf(given: string) {
+  const name = given
+    .normalize('NFKC')
+    .toLowerCase()
+    .split(/[^a-z\d_]+|__+/)
+    .map((word) => word.replace(/^_|_$/g, ''))
+    .filter(Boolean)
+    .join('-');
+  if (!name || name.length > NAME_MAX_CHARS)
+    throw refuse(`${given}: name it with up to ${NAME_MAX_CHARS} Latin letters, digits, - and _`);
+  if (name === BUILT_IN_SERVER)
+    throw refuse(`The name ${BUILT_IN_SERVER} is reserved for the built-in server`);
+  return name;
+}
+
+const pairs = (values: z.infer<typeof Values>) =>
+  Object.entries(values ?? {})
+    .map(([name, value]) => ({ name: name.trim(), value: value.trim() }))
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+
+function serverOf(name: string, entry: Entry): McpServer {
+  const url = entry.url || entry.serverUrl || entry.httpUrl;
+  const type = (entry.type ?? entry.transport)?.toLowerCase().replace(/[\s_-]/g, '');
+  const unsupported = (['cwd', 'envFile'] as const).find((key) => entry[key]);
+  if (unsupported)
+    throw refuse(`${name}: ${unsupported} cannot be set, since it starts on each member's machine`);
+  if (type && !['stdio', 'http', 'streamablehttp'].includes(type))
+    throw refuse(`${name}: the type must be stdio or http; not every agent speaks another`);
+  if (entry.command && !url)
+    return { name, command: entry.command, args: entry.args ?? [], env: pairs(entry.env) };
+  if (!url || entry.command) throw refuse(`${name}: give either a command or a url`);
+  const address = URL.parse(url);
+  if (!address || !/^https?:$/.test(address.protocol))
+    throw refuse(`${name}: the url must start with http:// or https://`);
+  if (address.username || address.password)
+    throw refuse(`${name}: put the credentials in a header, not before the host`);
+  const headers = pairs(entry.headers);
+  const broken = headers.find((header) => !/^[\w.-]+$/.test(header.name) || /[^ -~]/.test(header.value));
+  if (broken) throw refuse(`${name}: the header ${broken.name} must be one line of ASCII`);
+  return { type: 'http', name, url, headers };
+}
+
+export function readPasted(pasted: string): { server: McpServer; enabled: boolean }[] {
+  const entries = entriesIn(parse(pasted));
+  if (entries.length === 0) throw refuse('There is no server in this; paste { "mcpServers": { … } }');
+  const names = new Set<string>();
+  return entries.map(([given, value]) => {
+    const name = nameOf(given);
+    if (names.has(name)) throw refuse(`Two servers would be named ${name}`);
+    names.add(name);
+    const { data: entry, error } = Entry.safeParse(value);
+    if (!entry)
+      throw refuse(`${[name, ...(error.issues[0]?.path ?? [])].join('.')}: ${error.issues[0]?.message}`);
+    const server = serverOf(name, entry);
+    if (/\$\{[^}]*\}/.test(JSON.stringify(server)))
+      throw refuse(
+        `${name}: replace each \${…} with its value; the variables of a member's machine are not filled in`,
+      );
+    return { server, enabled: entry.enabled ?? !entry.disabled };
+  });
+}

@@ -1,0 +1,83 @@
+import { Client, startIdentityProvider, Team } from '@gonggong/testkit';
+import { afterAll, expect, test } from 'vitest';
+
+const provider = await startIdentityProvider();
+const team = await Team.start({ env: provider.env });
+afterAll(() => team.stop().finally(provider.close));
+provider.admit(team.url);
+
+/** Follows the provider's redirects with a fresh cookie jar, up to the one that leads back to the app. */
+async function visitProvider(url) {
+  const jar = new Map();
+  while (!url.startsWith(team.url)) {
+    const response = await fetch(url, {
+      redirect: 'manual',
+      headers: { cookie: [...jar.values()].join('; ') },
+    });
+    for (const [pair] of response.headers.getSetCookie().map((cookie) => cookie.split(';')))
+      jar.set(pair.split('=')[0], pair);
+    if (!response.headers.has('location')) throw new Error(await response.text());
+    url = new URL(response.headers.get('location'), url).href;
+  }
+  return url.slice(team.url.length);
+}
+
+async function signIn(claims, { as, to = '/inbox', alter = (path) => path } = {}) {
+  provider.state.signedIn = { email_verified: true, ...claims };
+  const browser = Object.assign(new Client(team.url), { cookie: as?.cookie ?? '' });
+  const { url } = await browser.api('POST /api/auth/oidc/start', { to, link: !!as });
+  const path = alter(await visitProvider(url));
+  const response = await browser.fetch({
+    path,
+    headers: { cookie: `${as?.cookie ?? ''}; ${browser.cookie}` },
+  });
+  const { user } = await browser.api('GET /api/auth/session');
+  return { at: response.headers.get('location').replace(team.url, ''), user };
+}
+
+const mei = { sub: 'u1', email: 'mei@example.com', preferred_username: 'Mei', name: '王梅' };
+
+test('a verified address in an admitted domain gets an account, which is then known by its subject', async () => {
+  const first = await signIn(mei);
+  expect(first).toMatchObject({
+    at: '/inbox',
+    user: { username: 'mei', displayName: '王梅', role: 'member' },
+  });
+  const renamed = await signIn({ sub: 'u1', email: 'other@elsewhere.test' }, { to: '//elsewhere.test/' });
+  expect(renamed).toMatchObject({ at: '/', user: { id: first.user.id } });
+
+  await team.admin.api('PATCH /api/users/:userId', { userId: first.user.id, active: false });
+  expect(await signIn(mei)).toEqual({ at: '/inbox?sso=deactivated', user: null });
+});
+
+test.each([
+  ['another domain', { sub: 'u2', email: 'bo@notexample.com' }, 'unknown'],
+  ['an unverified address', { sub: 'u3', email: 'bo@example.com', email_verified: false }, 'unknown'],
+  [
+    "an existing account's name",
+    { sub: 'u4', email: 'bo@example.com', preferred_username: 'admin' },
+    'taken',
+  ],
+])('%s signs nobody in', async (_case, claims, failure) => {
+  expect(await signIn(claims)).toEqual({ at: `/inbox?sso=${failure}`, user: null });
+});
+
+test('an answer counts only in the browser, and for the attempt, that asked for it', async () => {
+  const claims = { sub: 'u5', email: 'cy@example.com' };
+  let answer = '';
+  const alter = (path) => {
+    answer = path;
+    return path.replace(/state=[^&]+/, 'state=other');
+  };
+  expect(await signIn(claims, { alter })).toEqual({ at: '/inbox?sso=failed', user: null });
+  const response = await new Client(team.url).fetch({ path: answer });
+  expect(response.headers.get('location')).toBe(`${team.url}/?sso=expired`);
+});
+
+test('someone who is signed in links their account, unless the identity is taken', async () => {
+  const claims = { sub: 'u6', email: 'root@elsewhere.test' };
+  expect((await signIn(mei, { as: team.admin })).at).toBe('/inbox?sso=linked_elsewhere');
+  expect((await signIn(claims, { as: team.admin })).at).toBe('/inbox');
+  expect(await team.admin.api('GET /api/auth/oidc')).toEqual({ provider: 'Example SSO', linked: true });
+  expect((await signIn(claims)).user.id).toBe(team.admin.id);
+});

@@ -1,0 +1,82 @@
+import { z } from 'zod';
+
+/** The daemon's own server. Calls to it are not judged, so no other may have its name. */
+export const BUILT_IN_SERVER = 'gonggong';
+
+export const McpServerName = z.string().regex(/^[a-z\d]+([_-][a-z\d]+)*$/, 'Not the name of an MCP server');
+
+const NamedValues = z.array(z.object({ name: z.string(), value: z.string() }));
+
+/** One of the team's MCP servers, secrets included, in the form that ACP gives it to an agent. */
+export const McpServer = z.union([
+  z.object({ type: z.literal('http'), name: McpServerName, url: z.string(), headers: NamedValues }),
+  z.object({ name: McpServerName, command: z.string(), args: z.array(z.string()), env: NamedValues }),
+]);
+export type McpServer = z.infer<typeof McpServer>;
+
+/** Variables that decide which code a command runs. An owner must see their values to judge it. */
+const CHOOSES_CODE =
+  /^(PATH|PATHEXT|HOME|ENV|BASH_ENV|SHELL|COMSPEC|CLASSPATH|NODE_(OPTIONS|PATH)|(LD|DYLD|XDG)_\w+|(PYTHON|PERL5?|RUBY)\w+|\w*JAVA_\w*OPTIONS|DOCKER_HOST|GOPROXY|GOFLAGS|GIT_(SSH|CONFIG|EXEC)\w*|(NPM_CONFIG|PIP|UV)_\w+)$/i;
+const SAYS_SECRET = /key|token|secret|passw|auth/i;
+
+export const isSecretVariable = (name: string) =>
+  !CHOOSES_CODE.test(name) || (/^(NPM|PIP|UV)_/i.test(name) && SAYS_SECRET.test(name));
+
+/** Each matches only text that cannot be a command, so hiding it hides no code. */
+const SECRETS_IN_TEXT = [
+  /:\/\/[^\s/:@]*:([^\s/@$`;|&]+)@/g,
+  /(?:key|token|secret|password|authorization)"?(?:=|": ?"|: ?)(?:Bearer |Basic )?([\w.~+/=-]+)/gi,
+];
+
+const secretsInText = (text: string) =>
+  SECRETS_IN_TEXT.flatMap((pattern) => [...text.matchAll(pattern)].flatMap(([, secret]) => secret ?? []));
+
+function secretsInArgument(argument: string, previous = '') {
+  const followsFlag = /^--?[\w-]*(key|token|secret|password)$/i.test(previous);
+  return followsFlag && /^\w[\w.~+/=-]*$/.test(argument) ? [argument] : secretsInText(argument);
+}
+
+const hide = (text: string, secrets: string[]) =>
+  secrets.reduce((hidden, secret) => {
+    const at = hidden.lastIndexOf(secret);
+    return at < 0 ? hidden : `${hidden.slice(0, at)}•••${hidden.slice(at + secret.length)}`;
+  }, text);
+
+/** What a daemon masks in everything that it sends. */
+export function secretsOfServer(server: McpServer): string[] {
+  if ('url' in server)
+    return [
+      server.url,
+      ...secretsInText(server.url),
+      ...server.headers.map(({ value }) => value.replace(/^\w+ /, '')),
+    ];
+  return [
+    ...server.args.flatMap((argument, n) => secretsInArgument(argument, server.args[n - 1])),
+    ...server.env.flatMap(({ name, value }) => (SAYS_SECRET.test(name) ? value : secretsInText(value))),
+  ];
+}
+
+/** What a browser may see of a server. */
+export const McpOutline = z.object({
+  transport: z.enum(['http', 'stdio']),
+  /** The origin of its URL, or its command and arguments with their secrets hidden. */
+  target: z.array(z.string()),
+  /** Headers or variables. A secret has no value here. */
+  values: z.array(z.object({ name: z.string(), value: z.string().optional() })),
+});
+export type McpOutline = z.infer<typeof McpOutline>;
+
+export function outlineOf(server: McpServer): McpOutline {
+  if ('url' in server) {
+    const values = server.headers.map(({ name }) => ({ name }));
+    return { transport: 'http', target: [new URL(server.url).origin], values };
+  }
+  const { command, args, env } = server;
+  return {
+    transport: 'stdio',
+    target: [command, ...args.map((argument, n) => hide(argument, secretsInArgument(argument, args[n - 1])))],
+    values: env.map(({ name, value }) =>
+      isSecretVariable(name) ? { name } : { name, value: hide(value, secretsInText(value)) },
+    ),
+  };
+}
