@@ -1,5 +1,31 @@
-import { CamelCasePlugin, type DatabaseConnection, type Dialect, DummyDriver, Kysely } from 'kysely';
+import {
+  CamelCasePlugin,
+  type DatabaseConnection,
+  type DefaultQueryCompiler,
+  type Dialect,
+  DummyDriver,
+  type IdentifierNode,
+  Kysely,
+  type PluginTransformQueryArgs,
+} from 'kysely';
 import type { Db } from './database.ts';
+
+/**
+ * Names are camelCase in code and snake_case in the database. The stock plugin copies every query's
+ * tree to rename them, which takes as long as compiling it, so here the compiler renames them instead.
+ */
+class Names extends CamelCasePlugin {
+  override transformQuery = ({ node }: PluginTransformQueryArgs) => node;
+  inDatabase = (name: string) => this.snakeCase(name);
+}
+const names = new Names();
+
+export const renaming = (Compiler: new () => DefaultQueryCompiler) =>
+  class extends Compiler {
+    protected override compileUnwrappedIdentifier(node: IdentifierNode) {
+      super.compileUnwrappedIdentifier({ kind: node.kind, name: names.inDatabase(node.name) });
+    }
+  };
 
 /** A query builder over one way to execute. Transactions are the `Database`'s own business. */
 export function kyselyOver(
@@ -16,8 +42,5 @@ export function kyselyOver(
     acquireConnection: async () => connection,
     beginTransaction: () => Promise.reject(new Error('Transactions go through Database.transact')),
   });
-  return new Kysely({
-    dialect: { ...dialect, createDriver: () => driver },
-    plugins: [new CamelCasePlugin()],
-  });
+  return new Kysely({ dialect: { ...dialect, createDriver: () => driver }, plugins: [names] });
 }

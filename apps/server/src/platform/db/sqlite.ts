@@ -8,11 +8,12 @@ import {
   SqliteQueryCompiler,
 } from 'kysely';
 import type { Database, Db } from './database.ts';
-import { kyselyOver } from './kysely.ts';
+import { kyselyOver, renaming } from './kysely.ts';
 import { checkValues, openSqliteFile, type SqliteFile, type SqliteStatement } from './sqlite-file.ts';
 
 export const DATABASE_FILE = 'gonggong.db';
 const STATEMENT_CACHE_SIZE = 1000;
+const Compiler = renaming(SqliteQueryCompiler);
 const COMMIT_MAX_TRANSACTIONS = 200;
 
 function over(file: SqliteFile): Db {
@@ -21,7 +22,7 @@ function over(file: SqliteFile): Db {
     {
       createAdapter: () => new SqliteAdapter(),
       createIntrospector: (db) => new SqliteIntrospector(db),
-      createQueryCompiler: () => new SqliteQueryCompiler(),
+      createQueryCompiler: () => new Compiler(),
     },
     async <R>({ sql, parameters, query }: CompiledQuery) => {
       if (statements.size >= STATEMENT_CACHE_SIZE) statements.clear();
