@@ -5,8 +5,11 @@ const usable = () => log()?.querySelector('[data-message]') && document.querySel
 
 /** Resolves after the first frame in which `check` holds has been drawn. */
 async function painted(check) {
-  do await frame();
-  while (!check());
+  const deadline = performance.now() + 30_000;
+  do {
+    if (performance.now() > deadline) throw new Error(`The page never reached ${check}`);
+    await frame();
+  } while (!check());
   const { port1, port2 } = new MessageChannel();
   port2.postMessage(0);
   await new Promise((resolve) => {

@@ -138,7 +138,7 @@ for (const [name, options] of Object.entries({
     };
     for (const [path, text] of Object.entries(screens)) {
       await page.goto(path);
-      await expect(page.getByText(text).first()).toBeVisible();
+      await expect(page.getByText(text).filter({ visible: true }).first()).toBeVisible();
       expect(await page.getByRole('main').evaluate((main) => main.scrollWidth - main.clientWidth), path).toBe(
         0,
       );

@@ -67,7 +67,10 @@ function Session() {
   const [first, setFirst] = useState(data);
   if (data && !first) setFirst(data);
   const changed = !!first && first.user?.id !== data?.user?.id;
-  useEffect(() => void (changed && location.reload()), [changed]);
+  useEffect(() => {
+    if (changed && first?.user) location.replace('/');
+    else if (changed) location.reload();
+  }, [changed]);
   if (!data || changed) return <Starting error={error} />;
   return data.user ? <SignedIn user={data.user} /> : <Login needsSetup={data.needsSetup} />;
 }

@@ -45,7 +45,7 @@ export function buildRows({ messages, runs, outgoing, meId, hasOlder, apart }: R
   const rows: Row[] = [];
   /** For each message and run, the index of the row that shows it. */
   const places = new Map<string, number>();
-  let heading: { author: Author; time: number } | undefined;
+  let previousAuthor = '';
 
   function add(row: Omit<Row, 'newDay' | 'continued' | 'runIds'>, author: Author, standsOut: boolean) {
     const previous = rows.at(-1);
@@ -58,9 +58,9 @@ export function buildRows({ messages, runs, outgoing, meId, hasOlder, apart }: R
       // What a person types is never shown as part of what was posted for them.
       !previous.message?.automation &&
       !row.message?.automation &&
-      heading?.author.id === author.id &&
-      row.time - heading.time < GROUPING_MS;
-    if (!continued) heading = { author, time: row.time };
+      previousAuthor === author.id &&
+      row.time - previous.time < GROUPING_MS;
+    previousAuthor = author.id;
     return rows.push({ ...row, runIds: [], newDay, continued }) - 1;
   }
 

@@ -7,8 +7,11 @@ const STEP_ROWS = 5;
 const FIRST_ROWS = 16;
 const AT_END_PX = 6;
 
-/** The last rows, pinned to the bottom; or those between two `seq`, held still. */
-type Window = { last: number } | { from: number; to: number };
+/**
+ * The last rows, pinned to the bottom; or those between two `seq`, held still. At an end of the list, `lead` or
+ * `trail` more rows are mounted as soon as they arrive, so that they take the place of a spinner in one step.
+ */
+type Window = { last: number } | { from: number; to: number; lead: number; trail: number };
 
 interface Options {
   /** Newer rows exist but are not given, so the last row is not the end. */
@@ -36,17 +39,19 @@ export function useScrollWindow<R extends { seq: number }>(rows: R[], { hasNewer
   let first = Math.max(0, rows.length - (following ? range.last : FIRST_ROWS));
   let end = rows.length;
   if (!following && rows.some(({ seq }) => seq >= range.from && seq <= range.to)) {
-    first = rows.findIndex(({ seq }) => seq >= range.from);
-    end = rows.findLastIndex(({ seq }) => seq <= range.to) + 1;
+    first = Math.max(0, rows.findIndex(({ seq }) => seq >= range.from) - range.lead);
+    end = Math.min(rows.length, rows.findLastIndex(({ seq }) => seq <= range.to) + 1 + range.trail);
   }
   const between = (from: number, to: number): Window => ({
     from: rows[Math.max(0, from)]?.seq ?? 0,
     to: rows[Math.min(rows.length, to) - 1]?.seq ?? 0,
+    lead: from <= 0 ? STEP_ROWS : 0,
+    trail: to >= rows.length ? STEP_ROWS : 0,
   });
   const elements = () => [...(content.current?.querySelectorAll<HTMLElement>(':scope > [data-row]') ?? [])];
 
   /** Undoes whatever has moved the content, and notes what is on screen now. It runs before every paint that follows a change. */
-  function hold() {
+  function hold(topBefore = held.current.top) {
     const box = scroller.current;
     if (!box || box.clientHeight === 0) return;
     const state = held.current;
@@ -55,7 +60,7 @@ export function useScrollWindow<R extends { seq: number }>(rows: R[], { hasNewer
     if (box.scrollTop < state.top - 1 && box.scrollTop < bottom - AT_END_PX) state.following = false;
     const [anchor, anchorTop = 0] = state.anchors.find(([element]) => element.isConnected) ?? [];
     // The browser has cut the position short if the content above shrank by more than was below.
-    const from = box.scrollTop >= bottom - 1 ? Math.max(state.top, box.scrollTop) : box.scrollTop;
+    const from = box.scrollTop >= bottom - 1 ? Math.max(topBefore, box.scrollTop) : box.scrollTop;
     const moved = anchor ? anchor.offsetTop - anchorTop : 0;
     if (state.following) box.scrollTop = bottom;
     else if (moved !== 0) box.scrollTop = from + moved;
@@ -87,8 +92,11 @@ export function useScrollWindow<R extends { seq: number }>(rows: R[], { hasNewer
       below < NEAR_PX ? end + STEP_ROWS : end - (farBelow > STEP_ROWS ? farBelow : 0),
     );
     if (hasNewer) held.current.following = false;
+    else if (end === rows.length && scrollHeight <= clientHeight) held.current.following = true;
     const follows = held.current.following;
-    if (from !== first || to !== end || follows !== following)
+    // Once `lead` or `trail` has been used, the window is renewed, to be ready for the next page.
+    const spent = !following && (rows[first]?.seq !== range.from || rows[end - 1]?.seq !== range.to);
+    if (from !== first || to !== end || follows !== following || spent)
       setRange(follows ? { last: rows.length - from } : between(from, to));
     if (from < 2 * STEP_ROWS && (!follows || top < NEAR_PX)) onEdge?.('older');
     if (rows.length - to < 2 * STEP_ROWS) onEdge?.('newer');
@@ -101,6 +109,7 @@ export function useScrollWindow<R extends { seq: number }>(rows: R[], { hasNewer
     hold();
   });
 
+  const topBeforeRender = scroller.current?.scrollTop;
   useLayoutEffect(() => {
     const box = scroller.current;
     const target =
@@ -117,13 +126,13 @@ export function useScrollWindow<R extends { seq: number }>(rows: R[], { hasNewer
       revealing.current?.done?.(target);
     }
     revealing.current = undefined;
-    hold();
+    hold(target ? undefined : topBeforeRender);
   });
 
   useEffect(() => {
     const box = scroller.current;
     if (!box || !content.current) return;
-    const observer = new ResizeObserver(hold);
+    const observer = new ResizeObserver(() => hold());
     observer.observe(box);
     observer.observe(content.current);
     const listener = () => onScroll(box);
