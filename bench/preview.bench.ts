@@ -14,7 +14,8 @@
 //   requests              1 KB with no ETag, 32 connections, no slow link; against `ssh -R`
 //   slow-download         growth of resident memory while 1 GB goes to a reader that is slower than the source
 //
-// A `vs` figure above 1 is in our favour. GONGGONG_BENCH_PARTS=pages,load,loopback runs only some.
+// A `vs` figure above 1 is in our favour. GONGGONG_BENCH_PARTS=pages,load,loopback runs only some,
+// and GONGGONG_BENCH_TRIALS sets the number of trials.
 import { execSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import {
@@ -34,7 +35,7 @@ import { Peers } from './preview/peers.ts';
 import { type Kept, type Route, readGraph, replay } from './preview/replay.ts';
 import { requestRate, slowDownload, underLoad } from './preview/traffic.ts';
 
-const TRIALS = 3;
+const TRIALS = Number(process.env.GONGGONG_BENCH_TRIALS ?? 3);
 
 interface Rig {
   team: Team;

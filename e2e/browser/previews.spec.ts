@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { createServer } from 'node:http';
-import { exposeService, freePort, nextApp, sampleSite, useTool, viteApp } from '@gonggong/testkit';
+import { exposeService, freePort, nextApp, PASSWORD, sampleSite, useTool, viteApp } from '@gonggong/testkit';
 import { expect, expectAccessible, test } from './fixtures.ts';
 
 /** `insecure.test` stands for an address on the network, to which browsers send no fetch metadata. */
@@ -9,7 +9,7 @@ const at = (team, host) => ({ baseURL: team.url.replace('127.0.0.1', host) });
 
 async function show(team, machine, command: (port: number) => string, service = {}) {
   const ben = await team.addUser('Ben');
-  const { groupId } = await team.addBot(machine, { tier: 'full', members: [ben] });
+  const { groupId } = await team.addBot(machine, { tier: 'full', triggerScope: 'members', members: [ben] });
   const port = await freePort();
   const previewId = await exposeService(team.admin, groupId, {
     name: 'web',
@@ -217,7 +217,11 @@ for (const [mode, host] of Object.entries(MODES)) {
       command: sampleSite(otherPort),
       port: otherPort,
     });
-    const page = await openTab(open, ben, `/g/${groupId}/preview?id=${otherId}`, at(team, host));
+    // By the form, so that the cookie has the attributes that the server gives it.
+    const page = await openTab(open, undefined, `/g/${groupId}/preview?id=${otherId}`, at(team, host));
+    await page.getByLabel('Username').fill((await ben.api('GET /api/auth/session')).user.username);
+    await page.getByLabel('Password').fill(PASSWORD);
+    await page.keyboard.press('Enter');
     await expect(embedded(page).getByRole('heading')).toHaveText('Sample site');
     const other = new URL((await frameOf(page)).url()).origin;
 
