@@ -177,7 +177,7 @@ async function loopback({ team, peers, sshd }: Rig): Promise<Figure[]> {
   const routes = { ours: await viewer(), ssh: { origin: await peers.forward(sshd, port) } };
   const pids = [team.server.pid, machine.daemon.pid];
   const results = new Results();
-  for (const route of Object.values(routes)) await requestRate(route, 3000);
+  for (const route of Object.values(routes)) await requestRate(route, 5000);
   const before = pids.map(cpuSeconds);
   let requests = 0;
   for (let trial = 0; trial < TRIALS; trial++) {

@@ -95,14 +95,14 @@ async function losesAccess(visitor, cause, notice) {
 
 test('removal from the group and signing out each end access and open sockets at once', async () => {
   const membership = { groupId, userId: stranger.id };
-  const join = () => admin.api('PUT /api/groups/:groupId/members/:userId', { ...membership, role: 'member' });
-  await join();
+  const add = () => admin.api('PUT /api/groups/:groupId/members/:userId', { ...membership, role: 'member' });
+  await add();
   await losesAccess(
     await Visitor.of(stranger, previewId),
     () => admin.api('DELETE /api/groups/:groupId/members/:userId', membership),
     'denied',
   );
-  await join();
+  await add();
   await losesAccess(
     await Visitor.of(stranger, previewId),
     () => stranger.api('POST /api/auth/logout'),
@@ -176,6 +176,18 @@ test("the admin's switch closes previews to everyone, and opens them again", asy
     'switched previews off',
   );
   await setSettings({ previews: true });
+  await until(async () => !(await noticeOf(visitor)));
+});
+
+test("the tunnel needs a machine's token, and a broken frame closes it until the daemon dials again", async () => {
+  const dial = (token) =>
+    new WebSocket(`${team.url}/ws/daemon/tunnel`, { headers: { authorization: `Bearer ${token}` } });
+  await expect(once(dial('wrong'), 'open')).rejects.toThrow('401');
+  const socket = dial(JSON.parse(readFileSync(join(machine.home, 'binding.json'), 'utf8')).token);
+  await once(socket, 'open');
+  socket.send(Buffer.from([0, 0, 0, 1, 99]));
+  expect((await once(socket, 'close')).map(String)).toEqual(['4400', 'Unknown tunnel frame type 99']);
+  const visitor = await Visitor.of(ben, previewId);
   await until(async () => !(await noticeOf(visitor)));
 });
 

@@ -58,7 +58,7 @@ export class TunnelStream extends Duplex {
       const fail = () => reject(this.errored ?? new Problem('unavailable', 'The request was abandoned'));
       if (this.answer) resolve(this.answer);
       else if (this.destroyed) fail();
-      else this.once('head', resolve).once('close', fail);
+      else this.on('head', resolve).on('close', () => this.answer || fail());
     });
     return this.awaited;
   }

@@ -1,5 +1,5 @@
 import { mayApprove, mayTrigger, type Preview, type Service } from '@gonggong/protocol';
-import { Ellipsis, ExternalLink, Link2, Play, RotateCw, Square, X } from 'lucide-react';
+import { CircleStop, Ellipsis, ExternalLink, Link2, Play, RotateCw, X } from 'lucide-react';
 import { lazy } from 'react';
 import { api } from '../api.ts';
 import { useBot, useMe } from '../directory.ts';
@@ -67,7 +67,7 @@ export function ServiceButtons({ service: { groupId, botId, name, state } }: { s
         />
       )}
       {isLive && (
-        <IconButton icon={Square} label={t.stop} disabled={disabled} onClick={() => stop.mutate(ref)} />
+        <IconButton icon={CircleStop} label={t.stop} disabled={disabled} onClick={() => stop.mutate(ref)} />
       )}
     </>
   );

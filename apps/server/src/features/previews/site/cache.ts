@@ -68,7 +68,10 @@ export class RevalidatingCache {
     }
     if (held) this.entries.delete(key);
     if (isPlain && isStorable(head)) this.fill(key, head, stream);
-    return { ...head, body: stream };
+    if (!stream.receivedEnd) return { ...head, body: stream };
+    // A small body comes with its head, and needs no pipe.
+    const body: Buffer = stream.read() ?? Buffer.alloc(0);
+    return { ...head, body };
   }
 
   /** Keeps a copy of what the caller reads. */

@@ -135,18 +135,22 @@ export class PageLoad {
     ahead.arrivedAt = Date.now();
     if (!this.isWaiting(ahead)) return reply;
     this.follow(ahead.request, reply);
-    return Buffer.isBuffer(reply.body) ? reply : { ...reply, body: this.readAhead(ahead, reply.body) };
+    if (!Buffer.isBuffer(reply.body)) return { ...reply, body: this.readAhead(ahead, reply.body) };
+    this.hold(ahead, reply.body);
+    return reply;
   }
 
   private readAhead(ahead: Ahead, body: Readable) {
     const buffered = new PassThrough({ readableHighWaterMark: MODULE_AHEAD_BYTES });
     pipeline(body, buffered, () => {});
-    body.on('data', ({ length }: Buffer) => {
-      if (!this.isWaiting(ahead)) return;
-      ahead.bytes += length;
-      this.held.bytes += length;
-    });
+    body.on('data', (chunk) => this.hold(ahead, chunk));
     return buffered;
+  }
+
+  private hold(ahead: Ahead, { length }: Buffer) {
+    if (!this.isWaiting(ahead)) return;
+    ahead.bytes += length;
+    this.held.bytes += length;
   }
 
   private async take(request: PageRequest) {
