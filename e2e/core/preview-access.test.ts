@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import {
   Client,
   exposeService,
@@ -9,6 +12,7 @@ import {
   Visitor,
 } from '@gonggong/testkit';
 import { afterAll, expect, test } from 'vitest';
+import { WebSocket } from 'ws';
 
 const firstPort = await freePort();
 const team = await Team.start({ args: ['--preview-ports', `${firstPort}-${firstPort + 20}`] });
@@ -183,10 +187,13 @@ test("the tunnel needs a machine's token, and a broken frame closes it until the
   const dial = (token) =>
     new WebSocket(`${team.url}/ws/daemon/tunnel`, { headers: { authorization: `Bearer ${token}` } });
   await expect(once(dial('wrong'), 'open')).rejects.toThrow('401');
+  // Or its redial could replace this socket first.
+  machine.daemon.signal('SIGSTOP');
   const socket = dial(JSON.parse(readFileSync(join(machine.home, 'binding.json'), 'utf8')).token);
   await once(socket, 'open');
   socket.send(Buffer.from([0, 0, 0, 1, 99]));
   expect((await once(socket, 'close')).map(String)).toEqual(['4400', 'Unknown tunnel frame type 99']);
+  machine.daemon.signal('SIGCONT');
   const visitor = await Visitor.of(ben, previewId);
   await until(async () => !(await noticeOf(visitor)));
 });
