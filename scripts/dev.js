@@ -42,6 +42,9 @@ async function restart() {
   createInterface(child.stdout).on('line', (line) => console.log(line.replace(/http\S+\/(?=join#)/, webUrl)));
 }
 
+// Vite ends the process by itself on SIGTERM, which may be before `stop` has run.
+process.on('exit', () => running?.child.kill());
+
 let queue = restart();
 let timer;
 const sources = [

@@ -78,7 +78,8 @@ function Card({ run, apart }: { run: Run; apart?: boolean }) {
     Date.now() - (run.startedAt ?? 0) < 1000,
   )?.steps;
   // What was on the card while it ran stays when it ends, so that nothing moves.
-  const [planOpen, setPlanOpen] = useState(!run.end);
+  const [seenLive] = useState(!run.end);
+  const [planOpen, setPlanOpen] = useState(seenLive);
   const newSession = useRef(false);
   newSession.current ||= !!steps?.some((step) => step.kind === 'notice' && step.code === 'new_session');
   const done = run.plan.filter(({ status }) => status === 'completed').length;
@@ -116,7 +117,8 @@ function Card({ run, apart }: { run: Run; apart?: boolean }) {
         <div
           className={cx(
             'flex shrink-0 flex-wrap items-center gap-x-0.5 max-md:shrink',
-            !run.end && 'max-md:-ml-1.5 max-md:w-full md:ml-auto',
+            seenLive && 'max-md:-ml-1.5 max-md:w-full',
+            !run.end && 'md:ml-auto',
           )}
         >
           {run.end && run.plan.length > 0 && !planOpen && (
