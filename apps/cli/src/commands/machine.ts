@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { ceilingCommands } from './ceiling.ts';
 import { connectCommands } from './connect.ts';
 import { daemonCommands, type Launch } from './daemon.ts';
+import { desktopCommand } from './desktop.ts';
 import { healthCommands } from './health.ts';
 import { installCommands } from './installs.ts';
 import { providerCommands } from './providers.ts';
@@ -13,6 +14,7 @@ export function machineCommands(program: Command, launch: Launch = {}) {
   program.commandsGroup('On a machine that runs Bots:');
   connectCommands(program, launch);
   daemonCommands(program, launch);
+  desktopCommand(program, launch);
   serviceCommands(program, launch);
   healthCommands(program);
   providerCommands(program);

@@ -24,6 +24,8 @@ const REDIRECTS_MAX = 5;
 export interface ServerAddress {
   url: string;
   token?: string;
+  /** Headers that speak for a person, in place of a machine's token. */
+  credentials?: Record<string, string>;
   /** The pinned CA, as PEM. It takes the place of the public ones. */
   ca?: string;
   /** The owner has accepted plain HTTP beyond loopback. */
@@ -136,7 +138,7 @@ export async function claimedAuthority(serverUrl: string) {
 }
 
 export function createDialer(
-  { url, token, ca, insecureHttp }: ServerAddress,
+  { url, token, credentials = {}, ca, insecureHttp }: ServerAddress,
   mask = (json: string) => json,
 ): Dialer {
   if (isExposed(url) && !insecureHttp) {
@@ -146,7 +148,7 @@ export function createDialer(
     );
   }
   const route = routeTo(new URL(url), ca);
-  const authorization: Record<string, string> = token ? { authorization: `Bearer ${token}` } : {};
+  const authorization: Record<string, string> = token ? { authorization: `Bearer ${token}` } : credentials;
   /** A path from the server must not lead the token to another host. */
   const at = (path: string) => new URL(url + (path.startsWith('/') ? path : `/${path}`));
   function call({ path, headers, body, ...rest }: Call & { path: string }) {

@@ -21,7 +21,7 @@ const PUBLIC_HOSTS = [
 ];
 
 /** `GONGGONG_CHROME` names the program; empty, it turns screenshots off. */
-function findBrowser(env: NodeJS.ProcessEnv) {
+export function findBrowser(env: NodeJS.ProcessEnv) {
   if (env.GONGGONG_CHROME !== undefined) return env.GONGGONG_CHROME.trim();
   const windowsRoots = [env.PROGRAMFILES, env['PROGRAMFILES(X86)'], env.LOCALAPPDATA].flatMap(
     (root) => root ?? [],

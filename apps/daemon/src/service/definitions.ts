@@ -22,7 +22,7 @@ export interface ServiceDefinition {
   hint?: string;
 }
 
-const xml = (text: string) => text.replace(/[<>&"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+export const xml = (text: string) => text.replace(/[<>&"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
 function systemd({ name, argv, userHome, env }: ServiceSpec): ServiceDefinition {
   const quote = (word: string) => JSON.stringify(word).replace(/[%$]/g, '$&$&');

@@ -1,0 +1,110 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CLI, gonggong, isAlive, MOCK_AGENT, PASSWORD, startProcess } from '@gonggong/testkit';
+import { test as base, expect } from '../browser/fixtures.ts';
+import { nodeForWebview, startSession } from './desktop-session.ts';
+import { npmEnv } from './programs.ts';
+
+const ACCENT = '#2f5bd3';
+
+const test = base.extend({
+  async desk({ team }, use, info) {
+    const dir = team.folder('desk');
+    const session = await startSession(dir);
+    Object.assign(session.env, { GONGGONG_HOME: join(dir, 'gonggong'), GONGGONG_ADAPTER_CMD: MOCK_AGENT });
+    await use({ ...session, dir });
+    await session.screenshot(info.outputPath('last.png'));
+    await gonggong(['stop'], session.env).exited;
+    await session.stop();
+  },
+});
+
+test('the app signs in, binds in one click, opens an approval and pauses, and a run outlives it', async ({
+  team,
+  desk,
+}, info) => {
+  const { admin } = team;
+  const { xdotool, visible } = desk;
+  Object.assign(desk.env, npmEnv());
+  const node = nodeForWebview(desk.dir);
+  const app = desk.start(node, CLI, 'desktop', team.url);
+  await expect.poll(app.output, { timeout: 120_000 }).toMatch(/is running|cannot open/);
+  expect(app.output()).toContain('The app is running.');
+  const windows = () => visible('--name', 'Gonggong Space');
+  const chooseFromEnd = async (steps) => {
+    await desk.openTrayMenu();
+    await xdotool('key', 'End', ...Array(steps).fill('Up'), 'Return');
+  };
+
+  // The sign-in button is the first large thing in the accent colour.
+  await expect.poll(() => desk.pixelsOf(ACCENT), { timeout: 90_000 }).toBeGreaterThan(5000);
+  await xdotool('type', `admin\t${PASSWORD}\n`);
+  await desk.notified(/Bind this machine to/);
+  await desk.screenshot(info.outputPath('offer.png'));
+  const before = (await admin.api('GET /api/machines')).items.map(({ id }) => id);
+  const mine = async () =>
+    (await admin.api('GET /api/machines')).items.find(({ id }) => !before.includes(id));
+  await desk.dunstctl('action', '0');
+  await expect.poll(async () => (await mine())?.online).toBe(true);
+  await desk.dunstctl('close-all');
+
+  const { groupId } = await team.addBot(await mine());
+  await admin.api('PATCH /api/groups/:groupId', { groupId, name: 'Checkout' });
+  const go = join(desk.dir, 'go');
+  const runId = await admin.start(groupId, `@Bot ::shell touch release.txt ::await ${go} ::say Released`);
+  await desk.notified(/Bot needs your approval · Checkout/);
+  await xdotool('key', 'alt+F4');
+  await expect.poll(windows).toEqual([]);
+  await desk.dunstctl('action', '0');
+  await expect.poll(() => visible('--name', 'Checkout')).toHaveLength(1);
+  await desk.openTrayMenu();
+  await desk.screenshot(info.outputPath('approval.png'));
+  await xdotool('key', 'Escape');
+  const [{ id: approvalId }] = (await admin.api('GET /api/runs/:runId', { runId })).approvals;
+  await admin.api('POST /api/approvals/:approvalId/decision', { approvalId, decision: 'allow' });
+
+  await chooseFromEnd(2);
+  await expect.poll(async () => (await admin.api('GET /api/lending')).paused).toBe(true);
+  await admin.api('PATCH /api/lending', { paused: false });
+  expect(readdirSync(join(desk.dir, '.local/share/applications'))).toEqual([
+    expect.stringMatching(/^gonggong.*\.desktop$/),
+  ]);
+
+  // A second start brings the first one's window back.
+  await xdotool('key', 'alt+F4');
+  await expect.poll(windows).toEqual([]);
+  const second = await startProcess(node, [CLI, 'desktop', '--start-at-login', 'on'], desk.env).exited;
+  expect(second.stdout).toContain('running already');
+  expect(readdirSync(join(desk.dir, '.config/autostart'))).toHaveLength(1);
+  await expect.poll(windows).toHaveLength(1);
+
+  await app.kill('SIGKILL');
+  const again = desk.start(node, CLI, 'desktop', '--hidden');
+  await again.printed(/The app is running\./);
+  await expect.poll(() => desk.pixelsOf(ACCENT)).toBeGreaterThan(100);
+  expect(await windows()).toEqual([]);
+  await chooseFromEnd(0);
+  await expect.poll(() => isAlive(again.pid)).toBe(false);
+  writeFileSync(go, '');
+  expect(await admin.run(runId)).toMatchObject({ status: 'completed', reply: 'Released' });
+
+  await gonggong(['desktop', '--uninstall'], desk.env).exited;
+  for (const folder of ['.config/autostart', '.local/share/applications'])
+    expect(readdirSync(join(desk.dir, folder))).toEqual([]);
+});
+
+test("where the webview cannot be had, it says why and opens the browser's app window", async ({
+  team,
+  desk,
+}) => {
+  expect((await gonggong(['desktop'], desk.env).exited).stderr).toContain("Give your team's address");
+  const { stderr, code } = await gonggong(['desktop', team.url], { ...desk.env, npm_config_offline: 'true' })
+    .exited;
+  expect(stderr).toMatch(/The native window cannot open: Cannot install @webviewjs\/webview/);
+  expect(code).toBe(0);
+  await expect.poll(() => desk.pixelsOf(ACCENT), { timeout: 90_000 }).toBeGreaterThan(5000);
+  const [window] = await desk.visible('--name', '^Gonggong Space$');
+  const pid = Number(await desk.xdotool('getwindowpid', window));
+  await desk.xdotool('key', 'alt+F4');
+  await expect.poll(() => isAlive(pid)).toBe(false);
+});

@@ -1,0 +1,37 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { type Client, type Env, previewIdIn, startProcess, useTool } from '@gonggong/testkit';
+
+/** The path of a program that the suite needs. */
+export function need(program: string, debianPackage = program) {
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  const found = folders.map((folder) => join(folder, program)).find((path) => existsSync(path));
+  if (!found) throw new Error(`${program} is not on PATH. Install it with: apt-get install ${debianPackage}`);
+  return found;
+}
+
+/** How npm reaches its registry here, for a daemon that installs packages on first use. */
+export const npmEnv = (): Env => ({
+  npm_config_userconfig: join(process.env.HOME ?? '', '.npmrc'),
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) =>
+      /^(npm_config_(registry|userconfig|cache|cafile)|(https?|no)_proxy|NODE_EXTRA_CA_CERTS)$/i.test(name),
+    ),
+  ),
+});
+
+/** Has the group's Bot start a desktop program, and post its live window. */
+export async function showWindow(client: Client, groupId: string, title: string, command: string) {
+  await useTool(client, groupId, 'service_start', { name: 'app', command, display: true });
+  return previewIdIn(await useTool(client, groupId, 'preview_gui', { service: 'app', title }));
+}
+
+/** Stands in for a user's desktop: an X display with a window manager. */
+export async function startDesktop(env: Env) {
+  const args = ['-displayfd', '1', '-screen', '0', '1440x900x24', '-nolisten', 'tcp', '-noreset'];
+  const xvfb = startProcess(need('Xvfb', 'xvfb'), args, env);
+  const DISPLAY = `:${(await xvfb.printed(/^(\d+)$/m))[1]}`;
+  const openbox = startProcess(need('openbox'), ['--startup', 'echo ready'], { ...env, DISPLAY });
+  await openbox.printed(/ready/);
+  return { DISPLAY, stop: () => openbox.kill().then(() => xvfb.kill()) };
+}
