@@ -156,13 +156,14 @@ test('on a desktop, the one window is captured, and input reaches no other', asy
       { ...env, DISPLAY },
     );
     await xdotool('search', '--sync', '--onlyvisible', '--name', '^Private$', 'windowactivate', '--sync');
+    await expect.poll(async () => (await pixelsOf(page)).light).toBe(0);
     await canvasOf(page).click();
     await page.keyboard.type('x');
     await page.keyboard.press('Enter');
     // A second connection is made only after the first one's input has been sent.
     await page.reload();
     await expect(page.getByRole('region', { name: /live window of/ })).toHaveAttribute('aria-busy', 'false');
-    await xdotool('type', 'mine\n');
+    await xdotool('key', 'm', 'i', 'n', 'e', 'Return');
     expect((await owners.exited).stdout).toBe('mine\n');
   } finally {
     await owners?.kill();

@@ -56,7 +56,7 @@ export async function openPrivateDisplay(
 ): Promise<Screen> {
   const program = findXvnc(env);
   if (!program)
-    throw new Problem('unavailable', `${FAULT_TEXT.no_xvnc}. preview_gui posts a card that says so.`);
+    throw new Problem('not_found', `${FAULT_TEXT.no_xvnc}. preview_gui posts a card that says so`);
   // Not in the home, since a socket's path holds about 100 bytes.
   const folder = await mkdtemp(join(tmpdir(), 'gonggong-display-'));
   const [authFile, rfbPath, cookie] = [join(folder, 'auth'), join(folder, 'rfb'), randomBytes(16)];

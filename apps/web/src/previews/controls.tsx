@@ -103,18 +103,21 @@ export function PreviewButtons({ preview, path }: { preview: Preview; path?: str
       )
     );
   }
-  if (preview.source.kind === 'window')
-    return <IconButton icon={X} label={t.close} onClick={() => close.mutate({ previewId })} />;
+  const isPage = preview.source.kind !== 'window';
   return (
     <>
-      <IconButton icon={ExternalLink} label={t.newTab} onClick={() => openInNewTab(previewId, path)} />
+      {isPage && (
+        <IconButton icon={ExternalLink} label={t.newTab} onClick={() => openInNewTab(previewId, path)} />
+      )}
       <Menu align="end" trigger={<IconButton icon={Ellipsis} label={common.more} />}>
-        <MenuItem
-          icon={Link2}
-          onSelect={() => showDialog((onClose) => <LinksDialog preview={preview} onClose={onClose} />)}
-        >
-          {t.share}
-        </MenuItem>
+        {isPage && (
+          <MenuItem
+            icon={Link2}
+            onSelect={() => showDialog((onClose) => <LinksDialog preview={preview} onClose={onClose} />)}
+          >
+            {t.share}
+          </MenuItem>
+        )}
         <MenuItem icon={X} danger onSelect={() => close.mutate({ previewId })}>
           {t.close}
         </MenuItem>
