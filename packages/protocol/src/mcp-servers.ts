@@ -19,28 +19,19 @@ const CHOOSES_CODE =
   /^(PATH|PATHEXT|HOME|ENV|BASH_ENV|SHELL|COMSPEC|CLASSPATH|NODE_(OPTIONS|PATH)|(LD|DYLD|XDG)_\w+|(PYTHON|PERL5?|RUBY)\w+|\w*JAVA_\w*OPTIONS|DOCKER_HOST|GOPROXY|GOFLAGS|GIT_(SSH|CONFIG|EXEC)\w*|(NPM_CONFIG|PIP|UV)_\w+)$/i;
 const SAYS_SECRET = /key|token|secret|passw|auth/i;
 
-export const isSecretVariable = (name: string) =>
+const isSecretVariable = (name: string) =>
   !CHOOSES_CODE.test(name) || (/^(NPM|PIP|UV)_/i.test(name) && SAYS_SECRET.test(name));
 
-/** Each matches only text that cannot be a command, so hiding it hides no code. */
-const SECRETS_IN_TEXT = [
-  /:\/\/[^\s/:@]*:([^\s/@$`;|&]+)@/g,
-  /(?:key|token|secret|password|authorization)"?(?:=|": ?"|: ?)(?:Bearer |Basic )?([\w.~+/=-]+)/gi,
-];
+/** A password in a URL, or a value after a word that announces a secret. Neither holds a space or shell syntax. */
+const SECRET_IN_TEXT =
+  /(?<=:\/\/[^\s/:@]{0,200}:)[^\s/@$`;|&]{1,500}(?=@)|(?<=(?:key|token|secret|password|authorization)"?(?:=|: ?"?)(?:Bearer |Basic )?)(?!Bearer |Basic )[\w.~+/=-]+/gi;
+const HIDDEN = '•••';
 
-const secretsInText = (text: string) =>
-  SECRETS_IN_TEXT.flatMap((pattern) => [...text.matchAll(pattern)].flatMap(([, secret]) => secret ?? []));
+const secretsInText = (text: string): string[] => text.match(SECRET_IN_TEXT) ?? [];
+const hide = (text: string) => text.replace(SECRET_IN_TEXT, HIDDEN);
 
-function secretsInArgument(argument: string, previous = '') {
-  const followsFlag = /^--?[\w-]*(key|token|secret|password)$/i.test(previous);
-  return followsFlag && /^\w[\w.~+/=-]*$/.test(argument) ? [argument] : secretsInText(argument);
-}
-
-const hide = (text: string, secrets: string[]) =>
-  secrets.reduce((hidden, secret) => {
-    const at = hidden.lastIndexOf(secret);
-    return at < 0 ? hidden : `${hidden.slice(0, at)}•••${hidden.slice(at + secret.length)}`;
-  }, text);
+const isSecretArgument = (argument: string, previous = '') =>
+  /^--?[\w-]*(key|token|secret|password)$/i.test(previous) && /^\w[\w.~+/=-]*$/.test(argument);
 
 /** What a daemon masks in everything that it sends. */
 export function secretsOfServer(server: McpServer): string[] {
@@ -51,7 +42,9 @@ export function secretsOfServer(server: McpServer): string[] {
       ...server.headers.map(({ value }) => value.replace(/^\w+ /, '')),
     ];
   return [
-    ...server.args.flatMap((argument, n) => secretsInArgument(argument, server.args[n - 1])),
+    ...server.args.flatMap((argument, n) =>
+      isSecretArgument(argument, server.args[n - 1]) ? argument : secretsInText(argument),
+    ),
     ...server.env.flatMap(({ name, value }) => (SAYS_SECRET.test(name) ? value : secretsInText(value))),
   ];
 }
@@ -74,9 +67,10 @@ export function outlineOf(server: McpServer): McpOutline {
   const { command, args, env } = server;
   return {
     transport: 'stdio',
-    target: [command, ...args.map((argument, n) => hide(argument, secretsInArgument(argument, args[n - 1])))],
-    values: env.map(({ name, value }) =>
-      isSecretVariable(name) ? { name } : { name, value: hide(value, secretsInText(value)) },
-    ),
+    target: [
+      command,
+      ...args.map((argument, n) => (isSecretArgument(argument, args[n - 1]) ? HIDDEN : hide(argument))),
+    ],
+    values: env.map(({ name, value }) => (isSecretVariable(name) ? { name } : { name, value: hide(value) })),
   };
 }

@@ -62,14 +62,14 @@ const nameOf = (userAgent: string) =>
     .flatMap((names) => Object.entries(names).find(([, sign]) => sign.test(userAgent))?.[0] ?? [])
     .join(' · ');
 
-function DeviceRow({ device: { id, userAgent, current, signedInAt, seenAt } }: { device: Device }) {
+function DeviceRow({ device: { id, userAgent, address, current, signedInAt, seenAt } }: { device: Device }) {
   const signOut = useAction('DELETE /api/me/devices/:deviceId', { refetch: [DEVICES_PATH] });
   const Icon = /Mobi/.test(userAgent) ? Smartphone : Laptop;
   return (
     <ListRow
       icon={<Icon className="text-faint" />}
       title={nameOf(userAgent) || userAgent || t.unknown}
-      detail={t.dates(formatDate(signedInAt), formatRelative(seenAt))}
+      detail={`${address} · ${t.dates(formatDate(signedInAt), formatRelative(seenAt))}`}
     >
       {current ? (
         <Badge tone="ok">{t.thisDevice}</Badge>

@@ -1,0 +1,44 @@
+import { foldName } from '@gonggong/protocol';
+import { Fragment, type ReactNode, useState } from 'react';
+import { Button, Input, List } from '../ui/index.ts';
+import { t } from './text.ts';
+
+const PAGE_ITEMS = 50;
+const FILTER_FROM_ITEMS = 8;
+
+interface Props<T> {
+  items: T[];
+  /** The text that the filter looks in. */
+  textOf(item: T): string;
+  children(item: T): ReactNode;
+}
+
+/** A list that may hold a whole team's worth of something. */
+export function FilteredList<T extends { id: string }>({ items, textOf, children }: Props<T>) {
+  const [filter, setFilter] = useState('');
+  const [count, setCount] = useState(PAGE_ITEMS);
+  const wanted = foldName(filter);
+  const found = wanted ? items.filter((item) => foldName(textOf(item)).includes(wanted)) : items;
+  return (
+    <>
+      {(items.length >= FILTER_FROM_ITEMS || filter) && (
+        <Input
+          type="search"
+          aria-label={t.filter}
+          placeholder={t.filter}
+          value={filter}
+          onChange={({ target }) => setFilter(target.value)}
+        />
+      )}
+      <List>
+        {found.slice(0, count).map((item) => (
+          <Fragment key={item.id}>{children(item)}</Fragment>
+        ))}
+      </List>
+      {found.length === 0 && <p className="text-faint text-sm">{t.noMatch}</p>}
+      {found.length > count && (
+        <Button onClick={() => setCount(count + PAGE_ITEMS)}>{t.showMore(found.length - count)}</Button>
+      )}
+    </>
+  );
+}
