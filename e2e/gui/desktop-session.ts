@@ -54,6 +54,7 @@ export async function startSession(home: string) {
     start,
     xdotool,
     visible,
+    output: () => started.map(({ output }) => output()).join('\n'),
     notified: dunst.printed,
     dunstctl: (...args: string[]) => run(need('dunstctl', 'dunst'), ...args),
     screenshot: (path: string) => run(need('import', 'imagemagick'), '-window', 'root', path),

@@ -6,6 +6,7 @@ import { nodeForWebview, startSession } from './desktop-session.ts';
 import { npmEnv } from './programs.ts';
 
 const ACCENT = '#2f5bd3';
+const APPROVAL_CARD = '#fff6e3';
 
 const test = base.extend({
   async desk({ team }, use, info) {
@@ -14,6 +15,7 @@ const test = base.extend({
     Object.assign(session.env, { GONGGONG_HOME: join(dir, 'gonggong'), GONGGONG_ADAPTER_CMD: MOCK_AGENT });
     await use({ ...session, dir });
     await session.screenshot(info.outputPath('last.png'));
+    writeFileSync(info.outputPath('output.txt'), session.output());
     await gonggong(['stop'], session.env).exited;
     await session.stop();
   },
@@ -38,7 +40,8 @@ test('the app signs in, binds in one click, opens an approval and pauses, and a 
 
   // The sign-in button is the first large thing in the accent colour.
   await expect.poll(() => desk.pixelsOf(ACCENT), { timeout: 90_000 }).toBeGreaterThan(5000);
-  await xdotool('type', `admin\t${PASSWORD}\n`);
+  await xdotool('type', `admin\t${PASSWORD}`);
+  await xdotool('key', 'Return');
   await desk.notified(/Bind this machine to/);
   await desk.screenshot(info.outputPath('offer.png'));
   const before = (await admin.api('GET /api/machines')).items.map(({ id }) => id);
@@ -46,6 +49,7 @@ test('the app signs in, binds in one click, opens an approval and pauses, and a 
     (await admin.api('GET /api/machines')).items.find(({ id }) => !before.includes(id));
   await desk.dunstctl('action', '0');
   await expect.poll(async () => (await mine())?.online).toBe(true);
+  await desk.notified(/This machine is bound/);
   await desk.dunstctl('close-all');
 
   const { groupId } = await team.addBot(await mine());
@@ -57,6 +61,7 @@ test('the app signs in, binds in one click, opens an approval and pauses, and a 
   await expect.poll(windows).toEqual([]);
   await desk.dunstctl('action', '0');
   await expect.poll(() => visible('--name', 'Checkout')).toHaveLength(1);
+  await expect.poll(() => desk.pixelsOf(APPROVAL_CARD)).toBeGreaterThan(5000);
   await desk.openTrayMenu();
   await desk.screenshot(info.outputPath('approval.png'));
   await xdotool('key', 'Escape');
@@ -83,8 +88,11 @@ test('the app signs in, binds in one click, opens an approval and pauses, and a 
   await again.printed(/The app is running\./);
   await expect.poll(() => desk.pixelsOf(ACCENT)).toBeGreaterThan(100);
   expect(await windows()).toEqual([]);
-  await chooseFromEnd(0);
-  await expect.poll(() => isAlive(again.pid)).toBe(false);
+  // The menu closes when its items change, as they do once the sign-in has been read.
+  await expect(async () => {
+    if (isAlive(again.pid)) await chooseFromEnd(0);
+    await expect.poll(() => isAlive(again.pid), { timeout: 10_000 }).toBe(false);
+  }).toPass();
   writeFileSync(go, '');
   expect(await admin.run(runId)).toMatchObject({ status: 'completed', reply: 'Released' });
 

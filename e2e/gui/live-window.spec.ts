@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { bareEnv, startProcess, type TestProcess } from '@gonggong/testkit';
+import { WebSocket } from 'ws';
 import { expect, expectAccessible, PHONE, test } from '../browser/fixtures.ts';
 import { need, npmEnv, showWindow, startDesktop } from './programs.ts';
 
@@ -99,6 +101,17 @@ test('two people watch a GTK program, and only the one in control clicks and typ
 
   await button(card, 'Start').click();
   await seesProgram(bens);
+
+  const socket = new WebSocket(`${team.url}/ws/cast?previewId=${previewId}`, {
+    headers: { cookie: ben.cookie },
+  });
+  await once(socket, 'message');
+  const closed = once(socket, 'close');
+  await team.admin.api('DELETE /api/groups/:groupId/members/:userId', {
+    groupId: seat.groupId,
+    userId: ben.id,
+  });
+  expect((await closed)[0]).toBe(4401);
 });
 
 test('the card names a missing Xvnc and a missing window, and a retry starts the program', async ({
