@@ -130,6 +130,13 @@ test('services and previews', async () => {
   );
   const link = await act(admin, 'POST /api/previews/:previewId/links', { previewId });
   await act(admin, 'DELETE /api/previews/:previewId/links/:linkId', { previewId, linkId: link.id });
+  const reported = { route: '/', selector: 'h1', text: '', errors: [], failedRequests: [] };
+  const pointed = { ...reported, x: 0, y: 0, viewport: { width: 800, height: 600 } };
+  const note = { previewId, clientId: 'pin', text: 'Too small', pointed };
+  const { id: pinId } = await act(ana, 'POST /api/previews/:previewId/pins', note);
+  await act(ana, `PATCH ${MESSAGE}`, { messageId: pinId, text: 'Too large' });
+  await act(admin, `PATCH ${GROUP}/preview-pins/:pinId`, { pinId, resolved: true });
+  await act(ana, `DELETE ${MESSAGE}`, { messageId: pinId });
   await act(admin, 'POST /api/previews/:previewId/close', { previewId });
   await act(admin, 'POST /api/previews/:previewId/reopen', { previewId });
   await act(admin, `POST ${GROUP}/bots/:botId/services/:name/restart`, { botId, name: 'web' });
@@ -169,6 +176,18 @@ test("repositories, workspaces and a machine's end", async () => {
   await act(admin, `PUT ${GROUP}/repository`, { url });
   await act(admin, `POST ${GROUP}/bots/:botId/workspace/accept`, { botId, url });
   await check(() => admin.turn(groupId, '@Bot ::say Cloned'));
+  const twin = await act(admin, 'POST /api/bots', { name: 'Twin', agent: 'claude', machineId: machine.id });
+  await act(admin, `PUT ${GROUP}/bots/:botId`, { botId: twin.id });
+  const { id: runId } = await check(async () => {
+    const turns = ['Bot', 'Twin'].map((name) => admin.turn(groupId, `@${name} ::write a.txt ${name}`));
+    await until(async () => (await admin.api(`GET ${GROUP}/collisions`, { groupId })).items.length > 0);
+    return (await Promise.all(turns))[0];
+  });
+  await check(() => admin.turn(groupId, '@Twin ::write a.txt Bot'));
+  const continuing = { runId, botId: twin.id, clientId: 'on', text: '::say On' };
+  await check(async () =>
+    admin.run((await admin.api('POST /api/runs/:runId/continue', continuing)).runIds[0]),
+  );
   await act(admin, `DELETE ${GROUP}/repository`);
   await act(admin, `PUT ${GROUP}/bots/:botId/workspace/folder`, { botId, path: team.folder() });
   await check(async () => admin.run(await admin.start(groupId, '@Bot ::sleep 60000'), 'running'));

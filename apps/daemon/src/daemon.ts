@@ -3,6 +3,7 @@ import { type FromDaemon, PROTOCOL_VERSION } from '@gonggong/protocol';
 import { createAgents } from './agents/index.ts';
 import { cast } from './cast/index.ts';
 import { Screens } from './cast/screens.ts';
+import { checkpoints } from './checkpoints/index.ts';
 import type { Feature, Platform } from './feature.ts';
 import { readConfig } from './home/config.ts';
 import { Home } from './home/home.ts';
@@ -106,6 +107,7 @@ export async function startDaemon({
     await previews(platform, { authorize, services: managed.registry, workspaces: folders }),
     cast(platform, { screens, services: managed.registry }),
     gate,
+    checkpoints(platform, { authorize, workspaces: folders }),
     teamServers(platform),
   ];
   features.push(tunnel(platform, features));

@@ -6,6 +6,7 @@ import * as previews from './daemon/previews.ts';
 import * as questions from './daemon/questions.ts';
 import * as runs from './daemon/runs.ts';
 import * as steering from './daemon/steering.ts';
+import * as teamwork from './daemon/teamwork.ts';
 import * as upkeep from './daemon/upkeep.ts';
 import * as workspaces from './daemon/workspaces.ts';
 
@@ -26,6 +27,7 @@ export const DaemonToServer = z.discriminatedUnion('t', [
   ...runs.toServer,
   ...upkeep.toServer,
   ...steering.toServer,
+  ...teamwork.toServer,
   ...workspaces.toServer,
 ]);
 export type DaemonToServer = z.infer<typeof DaemonToServer>;
@@ -40,6 +42,7 @@ export const ServerToDaemon = z.discriminatedUnion('t', [
   ...runs.toDaemon,
   ...upkeep.toDaemon,
   ...steering.toDaemon,
+  ...teamwork.toDaemon,
   ...workspaces.toDaemon,
 ]);
 export type ServerToDaemon = z.infer<typeof ServerToDaemon>;

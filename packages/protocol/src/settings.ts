@@ -17,6 +17,8 @@ export const Settings = z.object({
   servicesPerBot: between(0, 20).int(),
   /** Off, machines open no tunnel. */
   previews: z.boolean(),
+  /** A checkpoint is taken after each turn. */
+  checkpoints: z.boolean(),
   publicLinkDays: between(0.00001, 365),
   previewIdleHours: between(0.0001, 24 * 30),
   processDetailDays: between(0.00001, 3650),
@@ -39,6 +41,7 @@ export const DEFAULT_SETTINGS: Settings = {
   handOffRuns: 8,
   servicesPerBot: 5,
   previews: true,
+  checkpoints: false,
   publicLinkDays: 7,
   previewIdleHours: 24,
   processDetailDays: 30,

@@ -6,6 +6,8 @@ import { auditEndpoints } from './web/audit.ts';
 import { automationEndpoints } from './web/automations.ts';
 import { botEndpoints } from './web/bots.ts';
 import { castEndpoints } from './web/cast.ts';
+import { checkpointEndpoints } from './web/checkpoints.ts';
+import { collisionEndpoints } from './web/collisions.ts';
 import { credentialEndpoints } from './web/credentials.ts';
 import { groupEndpoints } from './web/groups.ts';
 import { handOffEndpoints } from './web/hand-offs.ts';
@@ -14,6 +16,7 @@ import { machineEndpoints } from './web/machines.ts';
 import { mcpServerEndpoints } from './web/mcp-servers.ts';
 import { messageEndpoints } from './web/messages.ts';
 import { notificationEndpoints } from './web/notifications.ts';
+import { previewPinEndpoints } from './web/preview-pins.ts';
 import { previewEndpoints } from './web/previews.ts';
 import { questionEndpoints } from './web/questions.ts';
 import { readingEndpoints } from './web/reading.ts';
@@ -32,6 +35,7 @@ export * from './web/audit.ts';
 export * from './web/automations.ts';
 export * from './web/bots.ts';
 export * from './web/cast.ts';
+export * from './web/collisions.ts';
 export * from './web/credentials.ts';
 export * from './web/endpoint.ts';
 export * from './web/events.ts';
@@ -42,6 +46,7 @@ export * from './web/machines.ts';
 export * from './web/mcp-servers.ts';
 export * from './web/messages.ts';
 export * from './web/notifications.ts';
+export * from './web/preview-pins.ts';
 export * from './web/previews.ts';
 export * from './web/questions.ts';
 export * from './web/reading.ts';
@@ -59,6 +64,8 @@ export const ENDPOINTS = {
   ...botEndpoints,
   ...castEndpoints,
   ...credentialEndpoints,
+  ...checkpointEndpoints,
+  ...collisionEndpoints,
   ...groupEndpoints,
   ...handOffEndpoints,
   ...lendingEndpoints,
@@ -69,6 +76,7 @@ export const ENDPOINTS = {
   ...readingEndpoints,
   ...questionEndpoints,
   ...previewEndpoints,
+  ...previewPinEndpoints,
   ...runEndpoints,
   ...settingsEndpoints,
   ...searchEndpoints,

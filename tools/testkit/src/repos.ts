@@ -1,5 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { mkdirSync, readFile, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
 import { bareEnv } from './processes.ts';
 
@@ -43,6 +46,19 @@ export function makeRepo(dir: string, files: Record<string, string | Uint8Array>
   git(writeFiles(dir, files), 'init', '-q', '-b', branch);
   if (Object.keys(files).length > 0) commitAll(dir, 'Start');
   return dir;
+}
+
+/** A git host on loopback for one repository. Call `update` after a commit there. */
+export async function serveRepo(dir: string) {
+  const update = () => void git(dir, 'update-server-info');
+  const server = createServer((request, response) => {
+    const path = new URL(request.url ?? '', 'http://host').pathname.replace('/repo', '.git');
+    readFile(join(dir, path), (error, bytes) => response.writeHead(error ? 404 : 200).end(bytes));
+  });
+  update();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/repo`;
+  return { url, update, close: () => void server.close().closeAllConnections() };
 }
 
 /** One transparent pixel. */

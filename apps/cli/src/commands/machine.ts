@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { ceilingCommands } from './ceiling.ts';
+import { checkoutCommand } from './checkout.ts';
 import { connectCommands } from './connect.ts';
 import { daemonCommands, type Launch } from './daemon.ts';
 import { desktopCommand } from './desktop.ts';
@@ -21,4 +22,5 @@ export function machineCommands(program: Command, launch: Launch = {}) {
   installCommands(program, launch);
   ceilingCommands(program);
   workspaceCommands(program);
+  checkoutCommand(program);
 }

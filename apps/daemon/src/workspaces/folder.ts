@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
-import type { DiffScope, WorkspaceDiff } from '@gonggong/protocol';
+import { join } from 'node:path';
+import type { DiffScope, GitState, Unmerged, WorkspaceDiff } from '@gonggong/protocol';
 import type { Home } from '../home/home.ts';
 import { type Change, compare, DIFF_MAX_FILES, totalsOf } from './diff.ts';
 import { FileNames } from './file-names.ts';
+import { fields, line, toFields } from './git.ts';
 import { findBase, forkPoint, readGitState, shortRef, workingTree } from './git-state.ts';
 import { resolveRef, type Shadow } from './shadow.ts';
 import { Snapshots } from './snapshots.ts';
@@ -20,6 +22,8 @@ export class Folder {
   /** An agent has written here before the turn's first snapshot was taken. */
   hasty = false;
   private viewing: Promise<unknown> = Promise.resolve();
+  /** Finding the first commit walks the whole history. */
+  private history?: { fork: string; root: string };
   /** A patch is asked for by the id of a comparison, never by object, so nobody can reach into the history. */
   private readonly diffs = new Map<string, Change[]>();
 
@@ -29,8 +33,24 @@ export class Folder {
     this.names = new FileNames(this.shadow);
   }
 
-  gitState(baseBranch?: string | null) {
-    return this.view(() => readGitState(this.shadow, baseBranch));
+  async survey(baseBranch?: string | null): Promise<{ git?: GitState; unmerged?: Unmerged }> {
+    const { git, own } = (await this.view(() => readGitState(this.shadow, baseBranch))) ?? {};
+    if (!own?.files.length) return { git };
+    const { user, top, prefix } = await this.shadow.open();
+    if (this.history?.fork !== own.fork) {
+      const root = line(await user(['rev-list', '--first-parent', '--max-parents=0', own.fork, '--']));
+      this.history = { fork: own.fork, root };
+    }
+    return { git, unmerged: { root: this.history.root, checkout: digest(top), prefix, files: own.files } };
+  }
+
+  /** The folder as it would be committed on top of `head`: without ignored and private files. */
+  tree(head: string | undefined): Promise<string> {
+    return this.view(async () =>
+      (await this.shadow.open()).gitDir
+        ? workingTree(this.shadow, head)
+        : this.withoutHidden((await this.snapshots.take()).tree),
+    );
   }
 
   /** What differs now from HEAD, or from where HEAD left the base branch. */
@@ -78,6 +98,16 @@ export class Folder {
 
   recall(diffId: string) {
     return this.diffs.get(diffId);
+  }
+
+  private async withoutHidden(snapshot: string) {
+    const { raw } = await this.shadow.open();
+    const hidden = await this.shadow.hidden(fields(await raw(['ls-tree', '-rz', '--name-only', snapshot])));
+    if (hidden.size === 0) return snapshot;
+    const env = { GIT_INDEX_FILE: join(this.shadow.dir, 'view/index') };
+    await raw(['read-tree', snapshot], { env });
+    await raw(['update-index', '-z', '--force-remove', '--stdin'], { env, input: toFields([...hidden]) });
+    return line(await raw(['write-tree'], { env }));
   }
 
   /** Snapshots can hold files that have been ignored since. */

@@ -5,6 +5,7 @@ import { compare } from './diff.ts';
 import { fields, type Git, line } from './git.ts';
 import { record, scan } from './scan.ts';
 import { type Repositories, resolveRef, type Shadow } from './shadow.ts';
+import { unmergedFiles } from './unmerged.ts';
 
 /** The tree that `git add -A && git commit` would make, without private files. Run one at a time. */
 export async function workingTree(shadow: Shadow, head: string | undefined): Promise<string> {
@@ -54,26 +55,33 @@ export async function forkPoint({ user }: Repositories, base: string | undefined
   return (base && head && line(await user(['merge-base', base, head], { allow: [1] }))) || undefined;
 }
 
-export async function readGitState(
-  shadow: Shadow,
-  baseBranch?: string | null,
-): Promise<GitState | undefined> {
+/** Null on a detached HEAD. */
+export const currentBranch = async (user: Git) =>
+  shortRef(line(await user(['symbolic-ref', '-q', 'HEAD'], { allow: [1] }))) || null;
+
+/** What the header shows and, where there is a base branch, what is not merged into it. Both come from one scan. */
+export async function readGitState(shadow: Shadow, baseBranch?: string | null) {
   const repositories = await shadow.open();
   const { user, gitDir, emptyTree } = repositories;
   if (!gitDir) return undefined;
   const head = await resolveRef(user, 'HEAD');
-  const branch = shortRef(line(await user(['symbolic-ref', '-q', 'HEAD'], { allow: [1] })));
+  const branch = await currentBranch(user);
   const base = await findBase(user, baseBranch);
   const counts =
     base && head ? line(await user(['rev-list', '--left-right', '--count', `${base}...${head}`, '--'])) : '';
   const [behind = 0, ahead = 0] = counts.split('\t').map(Number);
-  const uncommitted = await compare(repositories, head ?? emptyTree, await workingTree(shadow, head));
-  return {
-    branch: branch || null,
+  const tree = await workingTree(shadow, head);
+  const uncommitted = await compare(repositories, head ?? emptyTree, tree);
+  const git: GitState = {
+    branch,
     commit: head?.slice(0, 7) ?? null,
     base: base ? shortRef(base) : null,
     ahead,
     behind,
     dirty: uncommitted.length,
   };
+  const fork = ahead + git.dirty > 0 && (await forkPoint(repositories, base, head));
+  const tip = fork && base && (behind > 0 ? await resolveRef(user, base) : fork);
+  if (!fork || !tip) return { git };
+  return { git, own: { fork, files: await unmergedFiles(repositories, { fork, tip, tree }) } };
 }

@@ -5,7 +5,7 @@ import { Problem } from '@gonggong/protocol';
 const TIMEOUT_MS = 10 * 60_000;
 
 export interface GitOptions {
-  input?: string;
+  input?: string | Buffer;
   env?: NodeJS.ProcessEnv;
   /** Git is stopped once it has printed more than this, and the result is what it had printed. */
   maxBytes?: number;

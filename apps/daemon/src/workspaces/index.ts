@@ -7,6 +7,7 @@ import { type Turn, TurnFailure } from '../sessions/turn.ts';
 import { addAttachments, saveAttachment } from './attachments.ts';
 import { compare, onePatch } from './diff.ts';
 import { readContent, readTree, resolveFile } from './files.ts';
+import type { Folder } from './folder.ts';
 import { FolderLocks } from './folder-locks.ts';
 import { listFolders, requireUsable } from './own-folders.ts';
 import { CLONING, probe } from './remote.ts';
@@ -23,6 +24,10 @@ export interface Workspaces extends Feature {
   folderOf(seat: string): Promise<string>;
   /** The real path of a regular file in a seat's folder that this person may read; else it throws `not_found`. */
   resolveFile(seat: string, path: string, isOwner: boolean): Promise<string>;
+  /** A seat's folder, if it is ready and the machine's ceiling allows it. */
+  lent(seat: string): Promise<{ folder: Folder; baseBranch?: string | null }>;
+  /** Changes a prepared turn's folder before its agent starts. That is no part of the turn's diff or undo. */
+  rearrange(turn: Turn, work: (folder: Folder) => Promise<void>): Promise<void>;
 }
 
 /** Ends the wait, though not the work, when the turn is stopped. */
@@ -98,6 +103,14 @@ export async function workspaces(
     folderOf: async (seat) => (await lent(seat)).folder.path,
     resolveFile: async (seat, path, isOwner) => resolveFile((await lent(seat)).folder.shadow, path, isOwner),
 
+    lent,
+
+    async rearrange(turn, work) {
+      const folder = folderAt(turn.launch.cwd);
+      await work(folder);
+      await working.get(turn)?.changes?.beginAgain();
+    },
+
     foreseeLaunch({ seat, launch }) {
       launch.cwd = seats.find(seat)?.folder?.path ?? '';
     },
@@ -131,7 +144,7 @@ export async function workspaces(
       try {
         if (!(await changes?.finish())) return;
         folderAt(turn.launch.cwd).names.forget();
-        seats.refresh(turn.seat);
+        seats.refreshAround(turn.launch.cwd);
       } finally {
         release?.();
       }
@@ -178,7 +191,7 @@ export async function workspaces(
         const folder = folderAt(record.folder);
         const conflicts = await undoTurn(folder, record).finally(locks.claim(record.folder).release);
         folder.names.forget();
-        seats.refresh(record.seat);
+        seats.refreshAround(record.folder);
         return { conflicts: conflicts.slice(0, 100) };
       },
       'files.list': async ({ query, ...seat }) => ({

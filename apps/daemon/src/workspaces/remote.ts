@@ -137,6 +137,19 @@ export async function probe(parts: Parts, repo: Repo): Promise<ProbeResult> {
   }
 }
 
+/** Fetches one branch into a git folder of ours, as its `FETCH_HEAD`. */
+export async function fetchBranch(parts: Parts, repo: Repo, gitDir: string, signal: AbortSignal) {
+  const command = [`--git-dir=${gitDir}`, '-c', 'gc.auto=0', '-c', 'maintenance.auto=false', 'fetch'];
+  const flags = ['--progress', '--no-tags', '--no-recurse-submodules'];
+  await overEither(repo, (url) =>
+    remoteGit(parts, url, [...command, ...flags, '--', url, `refs/heads/${repo.branch}`], {
+      silenceMs: CLONE_SILENCE_MS,
+      signal,
+      onProgress: () => {},
+    }),
+  );
+}
+
 /** Where each of git's phases begins in the whole, and its share. */
 const PHASES: Record<string, [number, number]> = {
   Receiving: [0, 0.8],

@@ -4,6 +4,7 @@ import {
   messageOf,
   Problem,
   type ToDaemon,
+  type Unmerged,
   type WorkspaceFault,
   type WorkspaceSpec,
   type WorkspaceState,
@@ -14,6 +15,7 @@ import { isWithin } from '../permissions/disk.ts';
 import { findCheckout } from './checkout.ts';
 import { digest, Folder, snapshotsDir } from './folder.ts';
 import { requireUsable } from './own-folders.ts';
+import { overlap } from './paths.ts';
 import { clone, Fault } from './remote.ts';
 import { Shadow } from './shadow.ts';
 
@@ -36,6 +38,8 @@ interface Seat extends Wanted {
   /** The name of the daemon's own folder for it. Each repository and branch has another, so none is ever reused or emptied. */
   name?: string;
   state: WorkspaceState;
+  /** Missing until it has been read. */
+  unmerged?: Unmerged | null;
   folder?: Folder;
   ready?: Promise<Folder>;
   cloning: AbortController;
@@ -108,7 +112,14 @@ export class Seats {
   /** Says again what was last known, for a server that may have missed it. */
   repeat(key: string) {
     const seat = this.seats.get(key);
-    if (seat) this.report(seat, seat.state);
+    if (!seat) return;
+    this.reportUnmerged(seat);
+    this.report(seat, seat.state);
+  }
+
+  /** Refreshes every seat that sees a change in this folder. */
+  refreshAround(path: string) {
+    for (const [key, { folder }] of this.seats) if (folder && overlap(folder.path, path)) this.refresh(key);
   }
 
   /** Reads the git state afresh and reports it. One seat at a time, so that many seats never flood the machine. */
@@ -122,10 +133,12 @@ export class Seats {
         const { folder, workspace } = seat;
         if (!folder) return;
         const mayBeRepo = workspace.folder || findCheckout(folder.path, false).gitDir;
-        this.report(seat, {
-          status: 'ready',
-          git: mayBeRepo ? await folder.gitState(workspace.repo?.branch) : undefined,
-        });
+        const { git, unmerged = null } = mayBeRepo ? await folder.survey(workspace.repo?.branch) : {};
+        if (unmerged || seat.unmerged !== null) {
+          seat.unmerged = unmerged;
+          this.reportUnmerged(seat);
+        }
+        this.report(seat, { status: 'ready', git });
       })
       .catch((err) => this.parts.log.warn({ err }, "Cannot read a workspace's state"));
   }
@@ -199,6 +212,12 @@ export class Seats {
     }
     mkdirSync(path, { recursive: true, mode: 0o700 });
     return path;
+  }
+
+  private reportUnmerged(seat: Seat) {
+    const { groupId, botId, workspace, unmerged } = seat;
+    if (unmerged === undefined || this.seats.get(seatKey(seat)) !== seat) return;
+    this.parts.link.send({ t: 'workspace.unmerged', groupId, botId, version: workspace.version, unmerged });
   }
 
   private report(seat: Seat, state: WorkspaceState) {

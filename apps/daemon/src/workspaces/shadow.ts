@@ -66,6 +66,11 @@ export class Shadow {
     return this.opened.repositories;
   }
 
+  /** Makes the folder a repository. */
+  async init(branch: string) {
+    await localGit(this.folder, this.env)(['init', '-q', `--initial-branch=${branch}`]);
+  }
+
   /** Files, from the top, that look ignored or private but that git tracks. */
   async trackedExceptions(): Promise<Set<string>> {
     const { gitDir, view, pathspec, rulesStamp } = await this.open();

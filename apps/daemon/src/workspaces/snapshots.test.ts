@@ -174,7 +174,7 @@ test('snapshots write nothing under .git, and run no hook, filter or helper of t
   const original = contents(join(dir, '.git'));
   const folder = open(dir);
   const { undo } = await turn(folder, () => writeFiles(dir, { 'a.txt': 'two\n' }));
-  expect(await folder.gitState()).toMatchObject({ branch: 'main', dirty: 2 });
+  expect((await folder.survey()).git).toMatchObject({ branch: 'main', dirty: 2 });
   expect(await undo()).toEqual([]);
   expect([contents(join(dir, '.git')), existsSync(ran), read(dir, 'b.txt')]).toEqual([
     original,
@@ -203,7 +203,7 @@ test('edits inside a submodule or a new repository belong to the turn', async ()
 
 test('the state is read with no commits, on a detached HEAD, and against a default branch of any name', async () => {
   const unborn = open(writeFiles(makeRepo(fresh()), { 'a.txt': 'a\n' }));
-  expect(await unborn.gitState()).toEqual({
+  expect((await unborn.survey()).git).toEqual({
     branch: 'main',
     commit: null,
     base: null,
@@ -220,7 +220,7 @@ test('the state is read with no commits, on a detached HEAD, and against a defau
   git(dir, 'checkout', '-q', '--detach');
   commitAll(writeFiles(dir, { 'ours.txt': 'o\n' }));
   const folder = open(writeFiles(dir, { 'loose.txt': 'l\n' }));
-  expect(await folder.gitState()).toMatchObject({
+  expect((await folder.survey()).git).toMatchObject({
     branch: null,
     base: 'origin/stable',
     ahead: 1,

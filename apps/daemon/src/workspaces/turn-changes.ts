@@ -79,6 +79,16 @@ export class TurnChanges {
     this.timer = setTimeout(() => this.snapshot().catch(() => {}), HEAD_START_MS);
   }
 
+  /** Takes the folder as it is now for the turn's start. */
+  async beginAgain() {
+    clearTimeout(this.timer);
+    await this.before?.catch(() => {});
+    clearInterval(this.touching);
+    this.before = undefined;
+    this.record.startedAt = 0;
+    await this.snapshot().catch(() => {});
+  }
+
   /** Returns whether the folder may have changed. */
   async finish(): Promise<boolean> {
     const { turn, folder, record, records } = this;

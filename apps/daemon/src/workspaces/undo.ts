@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Stats } from 'node:fs';
 import { chmod, readdir, readFile, readlink, rm, rmdir } from 'node:fs/promises';
 import { dirname, join, relative, sep } from 'node:path';
-import { type Change, compare, NO_FILE } from './diff.ts';
+import { type Change, compare, NO_FILE, SUBMODULE } from './diff.ts';
 import type { Folder } from './folder.ts';
 import { toFields } from './git.ts';
 import { SNAPSHOT_FILE_MAX_BYTES, tryLstat } from './scan.ts';
@@ -18,15 +18,15 @@ const parentsOf = (path: string) => [...path.matchAll(/\//g)].map(({ index }) =>
 async function look(
   folder: string,
   path: string,
-  hash: string,
+  idOf: (content: Buffer) => string,
 ): Promise<{ id?: string; stats?: Stats; blocker?: string }> {
   const blocker = parentsOf(path).find((parent) => tryLstat(join(folder, parent))?.isDirectory() === false);
   const full = join(folder, path);
   const stats = blocker ? undefined : tryLstat(full);
   if (!stats || stats.isDirectory()) return { stats, blocker };
-  if (stats.isSymbolicLink()) return { stats, id: hashObject(hash, 'blob', await readlink(full, 'buffer')) };
+  if (stats.isSymbolicLink()) return { stats, id: idOf(await readlink(full, 'buffer')) };
   const storable = stats.isFile() && stats.size <= SNAPSHOT_FILE_MAX_BYTES;
-  return { stats, id: storable ? hashObject(hash, 'blob', await readFile(full)) : 'other' };
+  return { stats, id: storable ? idOf(await readFile(full)) : 'other' };
 }
 
 async function filesUnder(folder: string, path: string) {
@@ -39,14 +39,18 @@ async function filesUnder(folder: string, path: string) {
 /**
  * Puts back the files that differ between a turn's snapshots, or changes nothing and returns those that
  * someone has changed since. A file that is already back is fine, so an undo that was cut short can be repeated.
+ * With `view`, the trees are as git commits them: line endings are converted, and submodules are left alone.
  */
 export async function undoTurn(
   folder: Folder,
-  { before = '', after = '', unsure, startedAt }: TurnRecord,
+  { before = '', after = '', unsure, startedAt }: Omit<TurnRecord, 'seat' | 'folder'>,
+  form: 'raw' | 'view' = 'raw',
 ): Promise<string[]> {
   const repositories = await folder.shadow.open();
-  const { raw, hash, prefix } = repositories;
-  const changes = await compare(repositories, before, after, false);
+  const { [form]: git, hash, prefix } = repositories;
+  const changes = (await compare(repositories, before, after, false)).filter(
+    ({ file }) => ![file.oldMode, file.newMode].includes(SUBMODULE),
+  );
   const added = new Set(changes.flatMap(({ file }) => (file.oldMode === NO_FILE ? file.path : [])));
   const saved = new Set(changes.map(({ oldId }) => oldId));
   const unsaved = new Set(unsure);
@@ -56,7 +60,15 @@ export async function undoTurn(
 
   for (const change of changes) {
     const { path, oldMode, newMode } = change.file;
-    const { id, stats, blocker } = await look(folder.path, path, hash);
+    const { id, stats, blocker } = await look(folder.path, path, (content) => {
+      const exact = hashObject(hash, 'blob', content);
+      if (form === 'raw' || [change.oldId, change.newId].includes(exact)) return exact;
+      return hashObject(
+        hash,
+        'blob',
+        Buffer.from(content.toString('latin1').replaceAll('\r\n', '\n'), 'latin1'),
+      );
+    });
     const isAsLeft = id === (newMode === NO_FILE ? undefined : change.newId);
     const isBack = id === (oldMode === NO_FILE ? undefined : change.oldId);
     if (!isAsLeft && isBack) continue;
@@ -76,8 +88,8 @@ export async function undoTurn(
     const input = toFields(
       restore.map(({ file, oldId }) => `${file.oldMode} ${oldId}\t${prefix}${file.path}`),
     );
-    await raw(['update-index', '-z', '--index-info'], { env, input });
-    await raw(['write-tree'], { env });
+    await git(['update-index', '-z', '--index-info'], { env, input });
+    await git(['write-tree'], { env });
     for (const path of remove) {
       await rm(join(folder.path, path));
       for (let parent = dirname(path); parent !== '.'; parent = dirname(parent)) {
@@ -90,7 +102,7 @@ export async function undoTurn(
           break;
       }
     }
-    await raw(['checkout-index', '--force', '--all'], { env });
+    await git(['checkout-index', '--force', '--all'], { env });
   } finally {
     await rm(env.GIT_INDEX_FILE, { force: true });
   }

@@ -10,6 +10,8 @@ import { bots } from './bots/index.ts';
 import { cast } from './cast/index.ts';
 import { changes } from './changes/index.ts';
 import { chat } from './chat/index.ts';
+import { checkpoints } from './checkpoints/index.ts';
+import { collisions } from './collisions/index.ts';
 import { groups } from './groups/index.ts';
 import { handOffs } from './hand-offs/index.ts';
 import { lending } from './lending/index.ts';
@@ -19,6 +21,7 @@ import { messages } from './messages/index.ts';
 import { notifications } from './notifications/index.ts';
 import { oidc } from './oidc/index.ts';
 import { presence } from './presence/index.ts';
+import { previewPins } from './preview-pins/index.ts';
 import { previews } from './previews/index.ts';
 import { profile } from './profile/index.ts';
 import { push } from './push/index.ts';
@@ -57,10 +60,13 @@ export function createFeatures(platform: Platform): Feature[] {
     workspaces(platform),
     changes(platform),
     attachments(platform),
+    checkpoints(platform),
+    collisions(platform),
     questions(platform),
     handOffs(platform),
     services(platform),
     previews(platform),
+    previewPins(platform),
     cast(platform),
     search(platform),
     automations(platform),

@@ -1,6 +1,16 @@
 import type { Preview } from '@gonggong/protocol';
-import { ChevronLeft, Maximize2, Monitor, RotateCw, Smartphone, Tablet } from 'lucide-react';
+import {
+  ChevronLeft,
+  Maximize2,
+  MessageSquarePlus,
+  Monitor,
+  RotateCw,
+  Smartphone,
+  Tablet,
+} from 'lucide-react';
 import { useEffect, useLayoutEffect, useRef, useState } from 'react';
+import { PinLayer } from '../preview-pins/pin-layer.tsx';
+import { t as pinText } from '../preview-pins/text.ts';
 import { useAction } from '../queries.ts';
 import { Link, openTab, tabHref } from '../routes.ts';
 import { common, cx, ErrorState, IconButton, Input, iconButtonClass, Loading } from '../ui/index.ts';
@@ -17,8 +27,17 @@ const WIDTHS = [
 const SANDBOX =
   'allow-scripts allow-same-origin allow-forms allow-modals allow-downloads allow-pointer-lock allow-popups allow-popups-to-escape-sandbox';
 
+interface FrameProps {
+  url: string;
+  preview: Preview;
+  pixels?: number;
+  pointing: boolean;
+  onLeave(): void;
+}
+
 /** The page gets the width that was asked for, and is scaled down where the pane is narrower. */
-function Frame({ url, title, pixels }: { url: string; title: string; pixels?: number }) {
+function Frame({ url, preview, pixels, ...mode }: FrameProps) {
+  const frame = useRef<HTMLIFrameElement>(null);
   const pane = useRef<HTMLDivElement>(null);
   const [room, setRoom] = useState(0);
   useLayoutEffect(() => {
@@ -30,8 +49,9 @@ function Frame({ url, title, pixels }: { url: string; title: string; pixels?: nu
   return (
     <div ref={pane} className="relative min-h-0 flex-1 overflow-hidden bg-sunken">
       <iframe
+        ref={frame}
         src={url}
-        title={title}
+        title={preview.title}
         sandbox={SANDBOX}
         allow="clipboard-write; fullscreen"
         style={{ width: pixels ?? '100%', height: `${100 / scale}%`, scale }}
@@ -40,13 +60,22 @@ function Frame({ url, title, pixels }: { url: string; title: string; pixels?: nu
           !!pixels && 'shadow-pop',
         )}
       />
+      <PinLayer
+        {...mode}
+        preview={preview}
+        frame={frame}
+        origin={new URL(url).origin}
+        width={pixels}
+        scale={scale}
+      />
     </div>
   );
 }
 
 /** Each load enters with a new code: the frame is of another origin, so the app can neither read nor steer it. */
 export function EmbeddedPage({ preview, path }: { preview: Preview; path: string }) {
-  const { id: previewId, groupId, title } = preview;
+  const { id: previewId, groupId } = preview;
+  const [pointing, setPointing] = useState(false);
   const [pixels, setPixels] = useState<number>();
   const { mutate, data, error } = useAction('POST /api/previews/:previewId/open', { inline: true });
   const load = () => mutate({ previewId, path });
@@ -95,12 +124,25 @@ export function EmbeddedPage({ preview, path }: { preview: Preview; path: string
             />
           ))}
         </div>
+        <IconButton
+          icon={MessageSquarePlus}
+          label={pinText.comment}
+          aria-pressed={pointing}
+          onClick={() => setPointing(!pointing)}
+        />
         <PreviewButtons preview={preview} path={path} />
       </div>
       {error ? (
         <ErrorState error={error} retry={load} />
       ) : data ? (
-        <Frame key={data.url} url={data.url} title={title} pixels={pixels} />
+        <Frame
+          key={data.url}
+          url={data.url}
+          preview={preview}
+          pixels={pixels}
+          pointing={pointing}
+          onLeave={() => setPointing(false)}
+        />
       ) : (
         <Loading />
       )}

@@ -14,6 +14,7 @@ import {
 } from '../common.ts';
 import { McpServer } from '../mcp-servers.ts';
 import { Step } from '../steps.ts';
+import { Checkpoint } from '../teamwork.ts';
 import { Attachment, WorkspaceSpec } from '../workspace.ts';
 import { message, runMessage } from './message.ts';
 
@@ -48,6 +49,8 @@ export const RunStart = message('run.start', {
     command: z.object({ name: z.string(), argument: z.string() }).optional(),
   }),
   workspace: WorkspaceSpec.optional(),
+  /** Another Bot's work, to be put in the workspace first. */
+  checkpoint: Checkpoint.optional(),
   /** Those of the message that asked for the run. */
   attachments: z.array(Attachment).optional(),
   /** The team's HTTP servers, and the stdio servers that the Bot's owner has accepted. */

@@ -2,10 +2,12 @@ import { z } from 'zod';
 import { Count, Id } from '../common.ts';
 import { approvalEvents } from './approvals.ts';
 import { castEvents } from './cast.ts';
+import { collisionEvents } from './collisions.ts';
 import { groupEvents } from './groups.ts';
 import { handOffEvents } from './hand-offs.ts';
 import { messageEvents } from './messages.ts';
 import { presenceEvents, presenceSignals } from './presence.ts';
+import { previewPinEvents } from './preview-pins.ts';
 import { previewEvents } from './previews.ts';
 import { questionEvents } from './questions.ts';
 import { readingEvents } from './reading.ts';
@@ -17,11 +19,13 @@ import { workspaceEvents } from './workspaces.ts';
 export const GroupEvent = z.discriminatedUnion('t', [
   ...approvalEvents,
   ...castEvents,
+  ...collisionEvents,
   ...groupEvents,
   ...handOffEvents,
   ...messageEvents,
   ...questionEvents,
   ...previewEvents,
+  ...previewPinEvents,
   ...runEvents,
   ...workspaceEvents,
 ]);

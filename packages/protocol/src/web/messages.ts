@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { Count, Id, Time } from '../common.ts';
 import { ATTACHMENTS_PER_MESSAGE, MESSAGE_MAX_CHARS, PAGE_MAX_ITEMS } from '../limits.ts';
+import { Pointed } from '../pointing.ts';
+import { Continuation } from '../teamwork.ts';
 import { Attachment } from '../workspace.ts';
 import { AutomationMark } from './automations.ts';
 import { type Endpoints, groupEvent, InGroup, list, QueryCount } from './endpoint.ts';
@@ -22,6 +24,9 @@ export const MessageExtras = z.object({
   /** It is the task that one Bot handed to another. */
   handOffId: Id.optional(),
   automation: AutomationMark.optional(),
+  continues: Continuation.optional(),
+  /** It is a note on this element of a preview. */
+  pointed: Pointed.extend({ previewId: Id }).optional(),
 });
 export type MessageExtras = z.infer<typeof MessageExtras>;
 

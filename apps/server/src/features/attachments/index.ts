@@ -1,4 +1,3 @@
-import { Readable } from 'node:stream';
 import { ATTACHMENT_MAX_BYTES, type Attachment, Problem, safeFileName } from '@gonggong/protocol';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import rangeParser from 'range-parser';
@@ -6,6 +5,7 @@ import type { Db } from '../../platform/db/database.ts';
 import { clearDeadline, setDeadline } from '../../platform/deadlines.ts';
 import type { Feature, Platform } from '../../platform/feature.ts';
 import { untrustedFileHeaders } from '../../platform/http/untrusted-file.ts';
+import { uploadOf } from '../../platform/http/uploads.ts';
 import { newId } from '../../platform/ids.ts';
 import type { Tx } from '../../platform/store.ts';
 import { requireMember } from '../groups/members.ts';
@@ -20,27 +20,11 @@ const UNSENT_KEEP_MS = 7 * 86_400_000;
 
 const keyOf = (id: string) => `attachments/${id}`;
 const missing = () => new Problem('not_found', 'There is no such attachment');
-const tooLarge = () =>
-  new Problem('too_large', `An attachment holds at most ${ATTACHMENT_MAX_BYTES / 2 ** 20} MiB`);
 
 async function getAttachment(db: Db, id: string): Promise<AttachmentRow> {
   const row = await db.selectFrom('attachments').selectAll().where('id', '=', id).executeTakeFirst();
   if (!row) throw missing();
   return row;
-}
-
-/** Past the limit the rest is read and dropped, so that the client still gets the refusal. */
-async function* upToLimit(request: Readable) {
-  let size = 0;
-  try {
-    for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-      size += chunk.length;
-      if (size > ATTACHMENT_MAX_BYTES) throw tooLarge();
-      yield chunk;
-    }
-  } finally {
-    request.resume();
-  }
 }
 
 export function attachments({ store, blobs, log }: Pick<Platform, 'store' | 'blobs' | 'log'>): Feature {
@@ -116,13 +100,10 @@ export function attachments({ store, blobs, log }: Pick<Platform, 'store' | 'blo
       async 'POST /api/groups/:groupId/attachments'({ input, user, request }) {
         if (request.body !== undefined)
           throw new Problem('invalid_input', 'Send the file as application/octet-stream');
-        if (Number(request.headers['content-length']) > ATTACHMENT_MAX_BYTES) throw tooLarge();
+        const bytes = uploadOf(request, ATTACHMENT_MAX_BYTES, 'An attachment');
         const id = newId();
         await store.write((tx) => setDeadline(tx, DISCARD_DEADLINE, id, tx.now + UNSENT_KEEP_MS));
-        const { size } = await blobs.put(
-          keyOf(id),
-          Readable.from(upToLimit(request.raw), { objectMode: false }),
-        );
+        const { size } = await blobs.put(keyOf(id), bytes);
         const attachment = { id, name: safeFileName(input.name), size };
         const row = { ...attachment, groupId: input.groupId, uploaderId: user.id, messageId: null };
         await store.write((tx) => tx.db.insertInto('attachments').values(row).execute());

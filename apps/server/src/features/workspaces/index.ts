@@ -16,6 +16,7 @@ import {
   fromRow,
   getWorkspace,
   placeSeat,
+  reportedWorkspace,
   saveWorkspace,
   workspaceEvent,
 } from './workspaces.ts';
@@ -99,16 +100,8 @@ export function workspaces(platform: Pick<Platform, 'store' | 'bus' | 'tunnels'>
     },
     reports: {
       async 'workspace.state'(tx, machine, { version, state, folder, ...seat }) {
-        const seated = await tx.db
-          .selectFrom('seats')
-          .innerJoin('bots', 'bots.id', 'seats.botId')
-          .select('bots.machineId')
-          .where('seats.groupId', '=', seat.groupId)
-          .where('seats.botId', '=', seat.botId)
-          .executeTakeFirst();
-        const before = await getWorkspace(tx.db, seat);
-        if (seated?.machineId !== machine.id || version !== before.spec.version) return;
-        if (JSON.stringify(state) === JSON.stringify(before.state)) return;
+        const before = await reportedWorkspace(tx.db, machine.id, { ...seat, version });
+        if (!before || JSON.stringify(state) === JSON.stringify(before.state)) return;
         const spec = { ...before.spec, folder: before.spec.folder && (folder ?? before.spec.folder) };
         await saveWorkspace(tx, { ...before, state, spec });
         if (state.status !== before.state.status) await dispatch(tx, seat.botId);

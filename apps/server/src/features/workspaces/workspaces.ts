@@ -13,6 +13,13 @@ import { tellMachine } from '../machines/link.ts';
 import { dispatch } from '../runs/dispatch.ts';
 import type { RepositoryRow, WorkspaceRow } from './tables.ts';
 
+declare module '../../platform/store.ts' {
+  interface Hooks {
+    /** A seat may have another folder now, so what was known of its files no longer holds. */
+    'workspace.placed': { groupId: string; botId: string };
+  }
+}
+
 export type StoredWorkspace = Omit<WorkspaceRow, 'spec' | 'state'> & {
   spec: WorkspaceSpec;
   state: WorkspaceState;
@@ -45,6 +52,24 @@ export async function getWorkspace(
     spec: { version: 0 },
     state: { status: 'ready' },
   };
+}
+
+/** The workspace that a report is about, if the machine is its Bot's and the report is not out of date. */
+export async function reportedWorkspace(
+  db: Db,
+  machineId: string,
+  { version, ...seat }: { groupId: string; botId: string; version: number },
+) {
+  const seated = await db
+    .selectFrom('seats')
+    .innerJoin('bots', 'bots.id', 'seats.botId')
+    .select('bots.machineId')
+    .where('seats.groupId', '=', seat.groupId)
+    .where('seats.botId', '=', seat.botId)
+    .where('seats.removedAt', 'is', null)
+    .executeTakeFirst();
+  const workspace = await getWorkspace(db, seat);
+  return seated?.machineId === machineId && version === workspace.spec.version ? workspace : undefined;
 }
 
 export const toWorkspace = ({ groupId, botId, rev, blocked, spec, state }: StoredWorkspace): Workspace => ({
@@ -131,6 +156,7 @@ export async function placeSeat(
     .select('name')
     .where('id', '=', groupId)
     .executeTakeFirstOrThrow();
+  await tx.emit('workspace.placed', { groupId, botId: bot.id });
   tellMachine(tx, bot.machineId, commandFor(next, bot.name, name));
   if (!untouched) await dispatch(tx, bot.id);
   return workspace;

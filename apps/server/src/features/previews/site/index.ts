@@ -10,6 +10,7 @@ import { ENTRY_PATH, enter } from './entry.ts';
 import { type Browser, isForeign, toPreviewHeaders, toViewerHeaders } from './headers.ts';
 import { type Notice, noticeFor, sendNotice, statusOf } from './notices.ts';
 import { PageLoad } from './page-load.ts';
+import { mayBeFramed, POINTER_PATH, plainly, sendPointer, withPointer } from './pointer.ts';
 import { createVisits, type Visit } from './visits.ts';
 
 function headText(status: number, headers: TunnelHeaders) {
@@ -82,7 +83,11 @@ export function previewSites(platform: Pick<Platform, 'store' | 'bus' | 'log' | 
     if (hasBody(request)) page.body = true;
     visit.load ??= new PageLoad(cache, (module) => tunnels.open(machineId, module), heldAhead);
 
-    const { status, headers, body } = await visit.load.fetch(page, send);
+    // Only a member's pass names the app, so a public link gets nothing of pointing.
+    if (browser.appOrigin && request.url === POINTER_PATH) return sendPointer(response);
+    const app = mayBeFramed(request) && browser.appOrigin;
+    const reply = await visit.load.fetch(app ? plainly(page) : page, send);
+    const { status, headers, body } = app ? withPointer(reply, place.origin, app) : reply;
     if (Buffer.isBuffer(body))
       return void response.writeHead(status, toViewerHeaders(headers, browser)).end(body);
     if (body.destroyed || request.socket.destroyed) {

@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import { Count, Id } from '../common.ts';
+import { PackedWork, Unmerged } from '../teamwork.ts';
+import { message, request, runMessage } from './message.ts';
+
+const seat = { groupId: Id, botId: Id };
+
+/** Packs the seat's work and uploads it as `checkpointId`, unless its commit is `known`. */
+const checkpoint = request(
+  'workspace.checkpoint',
+  { ...seat, checkpointId: Id, known: z.string().optional() },
+  PackedWork,
+);
+
+export const toServer = [
+  /** Null where there is no repository with a base branch. */
+  message('workspace.unmerged', { ...seat, version: Count, unmerged: Unmerged.nullable() }),
+  /** The run's checkpoint is in its workspace. */
+  runMessage('run.continued', { branch: z.string().max(300).nullable() }),
+  checkpoint.result,
+] as const;
+
+export const toDaemon = [checkpoint.ask] as const;

@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { Count, Id, Time } from './common.ts';
+import { WorkspacePath } from './workspace.ts';
+
+export const UNMERGED_MAX_FILES = 5000;
+export const CHECKPOINT_MAX_BYTES = 25 * 1024 * 1024;
+export const CHECKPOINT_MAX_FOREBEARS = 20;
+
+const ObjectId = z.string().regex(/^([\da-f]{40}|[\da-f]{64})$/, 'Not a git object id');
+
+/** The files in which a workspace differs both from where it left the base branch and from that branch's tip. */
+export const Unmerged = z.object({
+  /** The repository's first commit, which all its clones share. */
+  root: ObjectId,
+  /** The same for Bots of one machine that work in one checkout. */
+  checkout: Id,
+  /** The workspace from the repository's top, ending in `/`, or empty. */
+  prefix: WorkspacePath,
+  /** Each path from the top, with the start of its blob's id; zeros for a deleted file. */
+  files: z.array(z.tuple([WorkspacePath, z.string().max(16)])).max(UNMERGED_MAX_FILES),
+});
+export type Unmerged = z.infer<typeof Unmerged>;
+
+/** Describes a git pack that holds a workspace's unpushed commits and its files. */
+export const PackedWork = z.object({
+  /** Its tree is the working tree, and its parent, if any, is `HEAD`. */
+  commit: ObjectId,
+  branch: z.string().max(250).nullable(),
+  /** The commit of the remote's branch that the pack builds on. Without one, the pack is complete. */
+  fork: z.object({ commit: ObjectId, branch: z.string().max(250) }).nullable(),
+  /** Working trees that were carried into this workspace earlier, the latest last. */
+  forebears: z.array(ObjectId).max(CHECKPOINT_MAX_FOREBEARS),
+});
+export type PackedWork = z.infer<typeof PackedWork>;
+
+export const Checkpoint = PackedWork.extend({ id: Id, at: Time, size: Count });
+export type Checkpoint = z.infer<typeof Checkpoint>;
+
+/** On a message that asks the Bot `toBotId` to take over the work of a run. */
+export const Continuation = z.object({
+  runId: Id,
+  fromBotId: Id,
+  toBotId: Id,
+  /** Missing if only the conversation is carried. */
+  checkpoint: Checkpoint.pick({ id: true, at: true }).optional(),
+  /** Set once the files are in the new workspace. */
+  arrived: z.object({ branch: z.string().nullable() }).optional(),
+});
+export type Continuation = z.infer<typeof Continuation>;
