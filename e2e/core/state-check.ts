@@ -32,7 +32,12 @@ async function readLists(client: Client, groupId: string) {
     `groups/${groupId}/automations`,
     `groups/${groupId}/pins`,
   ];
-  const read = async (path: string) => [path, await (await client.fetch({ path })).json()];
+  // Each heartbeat moves an online machine's `seenAt`, which is shown only once it is offline.
+  const settled = (_key, value) => (value?.online ? { ...value, seenAt: undefined } : value);
+  const read = async (path: string) => [
+    path,
+    JSON.parse(await (await client.fetch({ path })).text(), settled),
+  ];
   return Object.fromEntries(await Promise.all(paths.map((path) => read(`/api/${path}`))));
 }
 
