@@ -1,0 +1,114 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Build, compile, TOOLCHAIN } from '@gonggong/miniprogram';
+import { clip } from '@gonggong/protocol';
+import type { Platform } from '../feature.ts';
+import { installPackages } from '../installs/packages.ts';
+import type { Authorize } from '../permissions/index.ts';
+import { siteRoot } from '../previews/static-site.ts';
+import type { ServiceRegistry } from '../services/registry.ts';
+import type { Workspaces } from '../workspaces/index.ts';
+import { type Listing, listSources } from './listing.ts';
+
+const REPORTS_MAX = 20;
+const REPORT_MAX_CHARS = 300;
+/** However many viewers ask for changes, looking for them takes at most this share of the time. */
+const LISTING_SHARE = 0.05;
+
+export interface Parts extends Pick<Platform, 'home' | 'env' | 'processes' | 'dialer'> {
+  authorize: Authorize;
+  services: ServiceRegistry;
+  workspaces: Pick<Workspaces, 'folderOf'>;
+}
+
+function installToolchain(parts: Parts) {
+  const native = `@esbuild/${process.platform}-${process.arch}`;
+  function verify(folder: string) {
+    if (!existsSync(join(folder, 'node_modules', native))) throw new Error(`npm did not fetch ${native}.`);
+  }
+  return installPackages(parts, { name: 'miniprogram', dependencies: TOOLCHAIN, verify });
+}
+
+/** One mini program in a workspace: its latest build, and what viewers' browsers have said about that build. */
+export class Project {
+  readonly reports = new Set<string>();
+  /** Something has gone wrong that the Bot has not heard of. */
+  hasNews = false;
+  private listed?: { listing: Promise<Listing>; until: number };
+  private built?: { version: string; build: Promise<Build> };
+
+  constructor(
+    private readonly parts: Parts,
+    readonly seat: string,
+    readonly dir: string,
+  ) {}
+
+  list(): Promise<Listing> {
+    const began = Date.now();
+    const listing = this.parts.workspaces
+      .folderOf(this.seat)
+      .then(async (workspace) => listSources(await siteRoot(workspace, this.dir)));
+    const listed = { listing, until: Number.POSITIVE_INFINITY };
+    const expire = () => Object.assign(listed, { until: began + (Date.now() - began) / LISTING_SHARE });
+    listing.then(expire, expire);
+    this.listed = listed;
+    return listing;
+  }
+
+  recentList() {
+    return this.listed && Date.now() < this.listed.until ? this.listed.listing : this.list();
+  }
+
+  /** Compiles once for each version of the files. A failure to install or to finish is tried again. */
+  build({ version, ...sources }: Listing): Promise<Build> {
+    if (this.built?.version === version) return this.built.build;
+    const build = installToolchain(this.parts).then((toolchain) => compile(toolchain, sources));
+    this.built = { version, build };
+    this.reports.clear();
+    build.then(
+      ({ diagnostics }) => {
+        this.hasNews = diagnostics.some(({ level }) => level === 'error');
+      },
+      () => {
+        if (this.built?.build === build) this.built = undefined;
+      },
+    );
+    return build;
+  }
+
+  report(text: string) {
+    const report = clip(text, REPORT_MAX_CHARS);
+    if (this.reports.has(report) || this.reports.size >= REPORTS_MAX) return;
+    this.reports.add(report);
+    this.hasNews = true;
+  }
+}
+
+export class Projects {
+  private readonly known = new Map<string, Project>();
+
+  constructor(private readonly parts: Parts) {}
+
+  get(seat: string, dir: string) {
+    const project = this.known.get(`${seat}/${dir}`) ?? new Project(this.parts, seat, dir);
+    this.known.set(`${seat}/${dir}`, project);
+    return project;
+  }
+
+  forget(seat: string, dir: string) {
+    this.known.delete(`${seat}/${dir}`);
+  }
+
+  takeNews(seat: string) {
+    const found = [...this.known.values()].filter((project) => project.seat === seat && project.hasNews);
+    for (const project of found) project.hasNews = false;
+    return found;
+  }
+
+  /** Where the QR code for phones is kept. */
+  codeFile(seat: string, dir: string) {
+    const name = createHash('sha256').update(`${seat}/${dir}`).digest('hex').slice(0, 24);
+    return join(this.parts.home.folder('miniprogram-codes'), `${name}.png`);
+  }
+}

@@ -1,0 +1,6 @@
+App({
+  globalData: { events: [] as string[] },
+  onLaunch() {
+    this.globalData.events.push('app launch');
+  },
+});

@@ -1,0 +1,19 @@
+import { posix } from 'node:path';
+import { type Project, resolveFrom } from './project.ts';
+
+/** `resolveAlias` of app.json, such as `"~/*": "/*"`. */
+export type Aliases = Record<string, string>;
+
+/** Where a module or a component may be, best first. A package need not have been built into miniprogram_npm. */
+export function placesOf(project: Project, from: string, reference: string, aliases: Aliases = {}) {
+  const [alias] = Object.entries(aliases).filter(([pattern]) => reference.startsWith(pattern.replace(/\*$/, '')));
+  const name = alias ? `/${String(alias[1]).replace(/\*$/, '')}${reference.slice(alias[0].length - 1)}` : reference;
+  const places = [resolveFrom(from, name)];
+  if (/^[./]/.test(name)) return places;
+  const [, pkg = '', rest = ''] = /^((?:@[^/]+\/)?[^/]+)(.*)$/.exec(name) ?? [];
+  const folders = posix.dirname(from).split('/');
+  for (let depth = folders.length; depth >= 0; depth--)
+    places.push(posix.join(...folders.slice(0, depth), 'miniprogram_npm', name));
+  const { miniprogram } = project.json<{ miniprogram: unknown }>(`node_modules/${pkg}/package.json`);
+  return [...places, posix.join('node_modules', pkg, String(miniprogram ?? 'miniprogram_dist'), rest)];
+}

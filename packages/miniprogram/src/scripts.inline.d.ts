@@ -1,0 +1,2 @@
+export const compilerScript: string;
+export const runtimeScript: string;
