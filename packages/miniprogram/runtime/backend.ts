@@ -32,7 +32,11 @@ class Backend extends easel.CurrentWindowBackendContext {
     if (element && type === 'longpress') wantsLongPress.add(element);
   }
 
-  override setModelBindingStat(element: BackendElement, name: string, listener: ((value: unknown) => void) | null) {
+  override setModelBindingStat(
+    element: BackendElement,
+    name: string,
+    listener: ((value: unknown) => void) | null,
+  ) {
     if (element instanceof Builtin) element.models[name] = listener;
   }
 }
@@ -55,5 +59,6 @@ export function createBackend() {
 }
 
 export function useBuiltins(space: easel.ComponentSpace) {
-  for (const tag of [...COMPONENTS, ...MISSING_COMPONENTS]) space.setGlobalUsingComponent(tag, BUILT_IN + tag);
+  for (const tag of [...COMPONENTS, ...MISSING_COMPONENTS])
+    space.setGlobalUsingComponent(tag, BUILT_IN + tag);
 }

@@ -24,6 +24,8 @@ export class EventChannel {
   }
 
   off(name: string, listener?: Listener) {
-    this.listeners = this.listeners.filter((entry) => entry.name !== name || (listener && entry.listener !== listener));
+    this.listeners = this.listeners.filter(
+      (entry) => entry.name !== name || (listener && entry.listener !== listener),
+    );
   }
 }

@@ -34,7 +34,8 @@ export function listenForGestures() {
   function move(point: Point) {
     if (!press) return;
     raise(press.path, 'touchmove', point);
-    if (Math.hypot(point.clientX - press.from.clientX, point.clientY - press.from.clientY) < TAP_SLOP_PX) return;
+    if (Math.hypot(point.clientX - press.from.clientX, point.clientY - press.from.clientY) < TAP_SLOP_PX)
+      return;
     isSpent = true;
     clearTimeout(press.timer);
   }

@@ -30,7 +30,12 @@ export class Router {
     const { pathname, search } = parent.location;
     this.home = { path: entryPagePath ?? pages[0] ?? '', search: '' };
     this.first = { path: decodeURI(pathname).slice(1) || this.home.path, search: search.slice(1) };
-    this.launchOptions = { path: this.first.path, query: queryOf(this.first), scene: SCENE, referrerInfo: {} };
+    this.launchOptions = {
+      path: this.first.path,
+      query: queryOf(this.first),
+      scene: SCENE,
+      referrerInfo: {},
+    };
     app.launchWith(this.launchOptions);
     this.tabBar = new TabBar(tabBar ?? { list: [] }, ({ pagePath, text }, index) => {
       this.switchTab(`/${pagePath}`);

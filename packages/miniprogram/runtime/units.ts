@@ -20,7 +20,10 @@ export class Units {
   private readonly env = new MiniProgramEnv();
   private readonly backend = this.env.associateBackend(this.context);
   private readonly space = this.env.createCodeSpace('', true);
-  private readonly formField = this.space.behavior().definition({ properties: { name: String, value: null } }).register();
+  private readonly formField = this.space
+    .behavior()
+    .definition({ properties: { name: String, value: null } })
+    .register();
   private readonly loaded = new Set<string>();
   /** By unit, once it is defined. */
   private readonly css = new Map<string, string>();
@@ -31,7 +34,8 @@ export class Units {
   readonly constructors = {
     Page: (definition: Definition) => this.define(definition, true),
     Component: (definition: Definition) => this.define(definition, false),
-    Behavior: (definition: Definition) => this.space.behavior().definition(this.withBehaviors(definition)).register(),
+    Behavior: (definition: Definition) =>
+      this.space.behavior().definition(this.withBehaviors(definition)).register(),
   };
 
   constructor(private readonly program: Program<Template>) {
@@ -73,7 +77,9 @@ export class Units {
 
   private usedBy(path: string) {
     const { usingComponents = {}, componentGenerics = {} } = this.program.configs[path] ?? {};
-    const defaults = Object.values(componentGenerics).flatMap((generic) => (generic !== true && generic.default) || []);
+    const defaults = Object.values(componentGenerics).flatMap(
+      (generic) => (generic !== true && generic.default) || [],
+    );
     return [...Object.values(usingComponents), ...defaults].map((used) => used.slice(1));
   }
 
@@ -88,14 +94,23 @@ export class Units {
   private define(definition: Definition, isPage: boolean) {
     const { space, program, running: path } = this;
     const { styleIsolation, addGlobalClass } = definition.options ?? {};
-    const config = { styleIsolation, addGlobalClass, ...program.configs[path], component: !program.app.pages.includes(path) };
+    const config = {
+      styleIsolation,
+      addGlobalClass,
+      ...program.configs[path],
+      component: !program.app.pages.includes(path),
+    };
     const isShared = /^(page-)?shared$/.test(config.styleIsolation ?? (config.component ? '' : 'shared'));
     const scope = `unit${this.css.size}`;
     this.templates ??= program.templates();
     const content = this.templates[path];
     if (!content) throw new Error('Page() and Component() belong in the script of a page or a component');
     space.addComponentStaticConfig(path, config);
-    space.addCompiledTemplate(path, { content, groupList: this.templates, fallbackListenerOnNativeNode: true });
+    space.addCompiledTemplate(path, {
+      content,
+      groupList: this.templates,
+      fallbackListenerOnNativeNode: true,
+    });
     space.addStyleSheet(path, undefined, scope);
     const builder = space.component(path);
     const whole = this.withBehaviors(definition);

@@ -23,7 +23,10 @@ export const TOOLCHAIN = {
 export async function compile(toolchain: string, sources: Sources): Promise<Build> {
   const requireThere = `require('node:module').createRequire(${JSON.stringify(join(toolchain, 'package.json'))})`;
   const workerData: Job = { toolchain, sources, runtimeScript };
-  const worker = new Worker(`((require) => {${compilerScript}\n})(${requireThere})`, { eval: true, workerData });
+  const worker = new Worker(`((require) => {${compilerScript}\n})(${requireThere})`, {
+    eval: true,
+    workerData,
+  });
   try {
     const [build] = await once(worker, 'message', { signal: AbortSignal.timeout(COMPILE_TIMEOUT_MS) });
     return build;

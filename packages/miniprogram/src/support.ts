@@ -3,29 +3,59 @@
 export const COMPONENTS = [
   ...(['view', 'text', 'image', 'icon', 'progress', 'rich-text', 'cover-view', 'cover-image'] as const),
   ...(['scroll-view', 'swiper', 'swiper-item', 'navigator', 'form', 'label', 'button', 'input'] as const),
-  ...(['textarea', 'checkbox', 'checkbox-group', 'radio', 'radio-group', 'switch', 'slider', 'picker'] as const),
+  ...([
+    'textarea',
+    'checkbox',
+    'checkbox-group',
+    'radio',
+    'radio-group',
+    'switch',
+    'slider',
+    'picker',
+  ] as const),
 ] as const;
 
 /** WeChat's other components. Each is drawn as a labelled box. */
 export const MISSING_COMPONENTS = `ad ad-custom audio camera canvas channel-live channel-video editor
   functional-page-navigator grid-view keyboard-accessory list-view live-player live-pusher map match-media
   movable-area movable-view navigation-bar official-account open-data page-container page-meta picker-view
-  picker-view-column root-portal share-element sticky-header sticky-section video voip-room web-view`.split(/\s+/);
+  picker-view-column root-portal share-element sticky-header sticky-section video voip-room web-view`.split(
+  /\s+/,
+);
 
 /** They take `success`, `fail` and `complete`, and return a promise when given none. */
 export const ASYNC_CALLS = [
   ...(['navigateTo', 'redirectTo', 'switchTab', 'reLaunch', 'navigateBack', 'pageScrollTo'] as const),
   ...(['setNavigationBarTitle', 'setNavigationBarColor', 'showNavigationBarLoading'] as const),
-  ...(['hideNavigationBarLoading', 'showTabBar', 'hideTabBar', 'setTabBarBadge', 'removeTabBarBadge'] as const),
+  ...([
+    'hideNavigationBarLoading',
+    'showTabBar',
+    'hideTabBar',
+    'setTabBarBadge',
+    'removeTabBarBadge',
+  ] as const),
   ...(['showTabBarRedDot', 'hideTabBarRedDot', 'setTabBarItem', 'startPullDownRefresh'] as const),
   ...(['stopPullDownRefresh', 'showToast', 'hideToast', 'showLoading', 'hideLoading', 'showModal'] as const),
-  ...(['showActionSheet', 'setStorage', 'getStorage', 'removeStorage', 'clearStorage', 'getStorageInfo'] as const),
+  ...([
+    'showActionSheet',
+    'setStorage',
+    'getStorage',
+    'removeStorage',
+    'clearStorage',
+    'getStorageInfo',
+  ] as const),
   ...(['getSystemInfo', 'getSystemInfoAsync', 'getNetworkType', 'setClipboardData', 'hideKeyboard'] as const),
 ] as const;
 
 export const DIRECT_CALLS = [
   ...(['request', 'setStorageSync', 'getStorageSync', 'removeStorageSync', 'clearStorageSync'] as const),
-  ...(['getStorageInfoSync', 'getSystemInfoSync', 'getWindowInfo', 'getDeviceInfo', 'getAppBaseInfo'] as const),
+  ...([
+    'getStorageInfoSync',
+    'getSystemInfoSync',
+    'getWindowInfo',
+    'getDeviceInfo',
+    'getAppBaseInfo',
+  ] as const),
   ...(['getMenuButtonBoundingClientRect', 'getLaunchOptionsSync', 'getEnterOptionsSync', 'canIUse'] as const),
   ...(['nextTick', 'createSelectorQuery', 'createIntersectionObserver'] as const),
 ] as const;

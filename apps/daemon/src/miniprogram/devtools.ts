@@ -40,7 +40,8 @@ export const simulatorCommand = (cli: string, root: string) =>
 export async function simulatorOpened(service: Service, signal: AbortSignal) {
   const deadline = Date.now() + CLI_TIMEOUT_MS;
   const isOpen = () => service.log.lines.some((line) => line.endsWith(OPENED));
-  while (service.isLive && !isOpen() && !signal.aborted && Date.now() < deadline) await service.log.changed(1000);
+  while (service.isLive && !isOpen() && !signal.aborted && Date.now() < deadline)
+    await service.log.changed(1000);
   if (isOpen()) return;
   await service.stop();
   throw failure('did not open the project', service.log);
@@ -64,7 +65,9 @@ export async function makePhoneCode(
   const log = new ServiceLog(0);
   log.record(child.stdout);
   log.record(child.stderr);
-  const ended = once(child, 'exit', { signal: AbortSignal.any([signal, AbortSignal.timeout(CLI_TIMEOUT_MS)]) });
+  const ended = once(child, 'exit', {
+    signal: AbortSignal.any([signal, AbortSignal.timeout(CLI_TIMEOUT_MS)]),
+  });
   await ended.catch((error) => log.append(`${error.cause ?? error}\n`));
   await kill();
   if (child.exitCode === 0 && existsSync(fresh)) return rename(fresh, file);

@@ -34,7 +34,8 @@ export function miniPrograms(parts: Parts): MiniPrograms {
       };
     },
     tools: {
-      preview_miniprogram: async (use) => (await import('./tool.ts')).showMiniProgram(parts, await load(), use),
+      preview_miniprogram: async (use) =>
+        (await import('./tool.ts')).showMiniProgram(parts, await load(), use),
     },
     prepareTurn(turn) {
       // Viewers can send any text as a report, so only a tool's result carries it, never the prompt.

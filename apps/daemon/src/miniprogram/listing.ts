@@ -24,7 +24,10 @@ export async function listSources({ root, dir }: { root: string; dir: string }):
     // A build tool may remove a folder or a file at any moment.
     for (const entry of await readdir(join(root, folder), { withFileTypes: true }).catch(() => [])) {
       if (++seen > ENTRIES_MAX)
-        throw new Problem('invalid_input', `${dir} has over ${ENTRIES_MAX} files; give the mini program's own folder`);
+        throw new Problem(
+          'invalid_input',
+          `${dir} has over ${ENTRIES_MAX} files; give the mini program's own folder`,
+        );
       const path = posix.join(folder, entry.name);
       if (entry.name.startsWith('.') || entry.name === 'node_modules') continue;
       if (entry.isDirectory()) folders.push(path);

@@ -51,11 +51,15 @@ export const browserSite =
       await project.build(listing);
       send(request, response, 'html', previewPage(listing.version));
     } catch (error) {
-      response.writeHead(503, { 'content-type': 'text/plain; charset=utf-8', refresh: '5' }).end(messageOf(error));
+      response
+        .writeHead(503, { 'content-type': 'text/plain; charset=utf-8', refresh: '5' })
+        .end(messageOf(error));
     }
   };
 
 export const phoneSite =
   (codeFile: string): Serve =>
   async (request, response) =>
-    pathOf(request) === URLS.code ? sendAsset(request, response, codeFile) : send(request, response, 'html', phonePage);
+    pathOf(request) === URLS.code
+      ? sendAsset(request, response, codeFile)
+      : send(request, response, 'html', phonePage);

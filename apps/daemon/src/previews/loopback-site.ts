@@ -9,7 +9,8 @@ export type Serve = (request: IncomingMessage, response: ServerResponse) => Prom
 async function listen(serve: Serve) {
   const server = createServer(async (request, response) => {
     // Any web page can reach a loopback port, but only under a name of its own.
-    if (request.headers.host !== `localhost:${request.socket.localPort}`) return response.writeHead(403).end();
+    if (request.headers.host !== `localhost:${request.socket.localPort}`)
+      return response.writeHead(403).end();
     try {
       await serve(request, response);
     } catch {

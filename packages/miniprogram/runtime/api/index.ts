@@ -13,7 +13,8 @@ import { system } from './system.ts';
 type Calls<Names extends readonly string[]> = Record<Names[number], (...args: never[]) => unknown>;
 
 /** Names that the language, or a library looking for its own additions, asks any object for. */
-const isProbe = (key: string | symbol): key is symbol => typeof key === 'symbol' || /^([^a-z]|then$|toJSON$)/.test(key);
+const isProbe = (key: string | symbol): key is symbol =>
+  typeof key === 'symbol' || /^([^a-z]|then$|toJSON$)/.test(key);
 
 /**
  * Stands for a call that the preview lacks, and for all below it, as in `wx.cloud.database().collection()`.
@@ -22,7 +23,8 @@ const isProbe = (key: string | symbol): key is symbol => typeof key === 'symbol'
 function missing(name: string, outcome?: Promise<unknown>): unknown {
   return new Proxy(() => {}, {
     get(target, key) {
-      if (outcome && (key === 'then' || key === 'catch' || key === 'finally')) return outcome[key].bind(outcome);
+      if (outcome && (key === 'then' || key === 'catch' || key === 'finally'))
+        return outcome[key].bind(outcome);
       if (key === Symbol.toPrimitive) return () => '';
       return isProbe(key) ? Reflect.get(target, key) : missing(name);
     },
@@ -75,5 +77,7 @@ export function createWx(router: Router) {
   const wx: Record<string | symbol, unknown> = { ...directCalls };
   for (const [name, work] of Object.entries(asyncCalls))
     wx[name] = (options?: Callbacks) => settle(name, options ?? {}, () => work((options ?? {}) as never));
-  return new Proxy(wx, { get: (target, key) => (key in target || isProbe(key) ? target[key] : missing(key)) });
+  return new Proxy(wx, {
+    get: (target, key) => (key in target || isProbe(key) ? target[key] : missing(key)),
+  });
 }

@@ -34,14 +34,29 @@ export function navigationCalls(router: Router) {
     switchTab: later(({ url }: Url) => router.switchTab(url)),
     reLaunch: later(({ url }: Url) => router.reLaunch(url)),
     navigateBack: later(({ delta }: { delta?: number }) => router.navigateBack(delta)),
-    pageScrollTo({ scrollTop, selector, duration }: { scrollTop?: number; selector?: string; duration?: number }) {
+    pageScrollTo({
+      scrollTop,
+      selector,
+      duration,
+    }: {
+      scrollTop?: number;
+      selector?: string;
+      duration?: number;
+    }) {
       const behavior = duration === 0 ? 'instant' : 'smooth';
-      const target: unknown = selector && router.top?.instance._$.getShadowRoot()?.querySelector(selector)?.getBackendElement();
+      const target: unknown =
+        selector && router.top?.instance._$.getShadowRoot()?.querySelector(selector)?.getBackendElement();
       if (target instanceof Element) target.scrollIntoView({ behavior });
       else scrollTo({ top: scrollTop, behavior });
     },
     setNavigationBarTitle: ({ title }: { title: string }) => configure({ navigationBarTitleText: title }),
-    setNavigationBarColor: ({ frontColor, backgroundColor }: { frontColor: string; backgroundColor: string }) =>
+    setNavigationBarColor: ({
+      frontColor,
+      backgroundColor,
+    }: {
+      frontColor: string;
+      backgroundColor: string;
+    }) =>
       configure({
         navigationBarTextStyle: frontColor === '#000000' ? 'black' : 'white',
         navigationBarBackgroundColor: backgroundColor,
@@ -52,7 +67,8 @@ export function navigationCalls(router: Router) {
     stopPullDownRefresh: () => configure({ isLoading: false }),
     showTabBar: () => hideTabBar(false),
     hideTabBar: () => hideTabBar(true),
-    setTabBarBadge: ({ index, text }: Index & { text: string }) => tabBar.change(index, { badge: String(text) }),
+    setTabBarBadge: ({ index, text }: Index & { text: string }) =>
+      tabBar.change(index, { badge: String(text) }),
     removeTabBarBadge: ({ index }: Index) => tabBar.change(index, { badge: undefined }),
     showTabBarRedDot: ({ index }: Index) => tabBar.change(index, { badge: '' }),
     hideTabBarRedDot: ({ index }: Index) => tabBar.change(index, { badge: undefined }),

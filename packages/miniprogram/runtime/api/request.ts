@@ -13,7 +13,9 @@ interface RequestOptions extends Callbacks {
 
 const formEncoded = (data: object) =>
   Object.entries(data)
-    .map(([key, value]) => [key, typeof value === 'object' ? JSON.stringify(value) : value].map(encodeURIComponent).join('='))
+    .map(([key, value]) =>
+      [key, typeof value === 'object' ? JSON.stringify(value) : value].map(encodeURIComponent).join('='),
+    )
     .join('&');
 
 function prepare({ url, data, header, method: verb = 'GET' }: RequestOptions) {
@@ -53,7 +55,8 @@ export function request(options: RequestOptions) {
       return { statusCode: response.status, header, cookies: [], data: await dataOf(response, options) };
     } catch (error) {
       const { origin } = new URL(outgoing.url);
-      if (!controller.signal.aborted) reportError(`wx.request: ${origin} is unreachable, or does not allow CORS`);
+      if (!controller.signal.aborted)
+        reportError(`wx.request: ${origin} is unreachable, or does not allow CORS`);
       throw error;
     } finally {
       clearTimeout(timer);

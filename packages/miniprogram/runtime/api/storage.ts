@@ -11,7 +11,8 @@ function openStore(): Record<string, string | undefined> {
 }
 
 const store = openStore();
-const keys = () => Object.keys(store).flatMap((key) => (key.startsWith(PREFIX) ? key.slice(PREFIX.length) : []));
+const keys = () =>
+  Object.keys(store).flatMap((key) => (key.startsWith(PREFIX) ? key.slice(PREFIX.length) : []));
 
 function setStorageSync(key: string, data: unknown) {
   store[PREFIX + key] = JSON.stringify({ data, isDate: data instanceof Date });
@@ -30,7 +31,13 @@ function getStorageInfoSync() {
   return { keys: keys(), currentSize: Math.ceil(chars / 1024), limitSize: LIMIT_KB };
 }
 
-export const directStorage = { setStorageSync, getStorageSync, removeStorageSync, clearStorageSync, getStorageInfoSync };
+export const directStorage = {
+  setStorageSync,
+  getStorageSync,
+  removeStorageSync,
+  clearStorageSync,
+  getStorageInfoSync,
+};
 
 export const asyncStorage = {
   setStorage: ({ key, data }: { key: string; data: unknown }) => setStorageSync(key, data),

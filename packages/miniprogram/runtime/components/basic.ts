@@ -4,7 +4,13 @@ import { reportUnsupported } from '../shell/notice.ts';
 import { t } from '../shell/text.ts';
 import { Builtin } from './builtin.ts';
 
-const FITS: Record<string, string> = { scaleToFill: 'fill', aspectFit: 'contain', aspectFill: 'cover', widthFix: 'fill', heightFix: 'fill' };
+const FITS: Record<string, string> = {
+  scaleToFill: 'fill',
+  aspectFit: 'contain',
+  aspectFill: 'cover',
+  widthFix: 'fill',
+  heightFix: 'fill',
+};
 
 export class Picture extends Builtin {
   private readonly image = h('img', { part: 'image', alt: '', draggable: false });
@@ -14,7 +20,8 @@ export class Picture extends Builtin {
   constructor() {
     super();
     this.inside(this.sizing, this.image);
-    this.image.onload = () => this.emit('load', { width: this.image.naturalWidth, height: this.image.naturalHeight });
+    this.image.onload = () =>
+      this.emit('load', { width: this.image.naturalWidth, height: this.image.naturalHeight });
     this.image.onerror = () => this.emit('error', { errMsg: `GET ${this.text('src')} failed` });
   }
 
@@ -22,7 +29,10 @@ export class Picture extends Builtin {
     const mode = this.text('mode') || 'scaleToFill';
     const free = { widthFix: 'height', heightFix: 'width' }[mode];
     this.sizing.textContent = free ? `:host, img { ${free}: auto !important }` : '';
-    Object.assign(this.image.style, { objectFit: FITS[mode] ?? 'none', objectPosition: FITS[mode] ? '' : mode });
+    Object.assign(this.image.style, {
+      objectFit: FITS[mode] ?? 'none',
+      objectPosition: FITS[mode] ? '' : mode,
+    });
     this.image.hidden = !this.text('src');
     this.image.referrerPolicy = 'same-origin';
     if (changed.has('src') && this.text('src')) this.image.src = assetUrl(this.owner, this.text('src'));
@@ -78,7 +88,10 @@ export class Progress extends Builtin {
   protected override draw() {
     const percent = Math.max(0, Math.min(100, this.number('percent')));
     Object.assign(this, { role: 'progressbar', ariaValueNow: String(percent) });
-    Object.assign(this.bar.style, { width: `${percent}%`, background: this.text('active-color') || this.text('color') });
+    Object.assign(this.bar.style, {
+      width: `${percent}%`,
+      background: this.text('active-color') || this.text('color'),
+    });
     Object.assign(this.track.style, {
       height: `${this.number('stroke-width', 6)}px`,
       borderRadius: `${this.number('border-radius')}px`,
@@ -92,7 +105,8 @@ export class Navigator extends Builtin {
   static follow: (openType: string, options: { url: string; delta: number }) => void;
 
   override activate() {
-    const openType = this.text('target') === 'miniProgram' ? 'miniProgram' : this.text('open-type', 'navigate');
+    const openType =
+      this.text('target') === 'miniProgram' ? 'miniProgram' : this.text('open-type', 'navigate');
     Navigator.follow(openType, { url: this.text('url'), delta: this.number('delta', 1) });
   }
 

@@ -2,7 +2,9 @@ import type { Element as EaselElement } from 'glass-easel';
 
 /** Styles select on these. */
 const REFLECTED = new Set(
-  'hidden disabled checked type size plain loading mode scroll-x scroll-y vertical hover-class selectable user-select space auto-height aria-label'.split(' '),
+  'hidden disabled checked type size plain loading mode scroll-x scroll-y vertical hover-class selectable user-select space auto-height aria-label'.split(
+    ' ',
+  ),
 );
 
 /** A built-in component. Properties arrive with their types, by their WXML names, and are drawn together. */

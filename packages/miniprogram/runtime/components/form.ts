@@ -8,7 +8,9 @@ export class Form extends Builtin {
   submit(button: Builtin) {
     const entries = [...this.querySelectorAll('*')].map((element) => {
       const { name, value } =
-        element instanceof Field ? { name: element.text('name'), value: element.value } : (formFields.get(element)?.data ?? {});
+        element instanceof Field
+          ? { name: element.text('name'), value: element.value }
+          : (formFields.get(element)?.data ?? {});
       return [name, value];
     });
     const target = { id: button.node?.id, dataset: button.node?.dataset };
@@ -49,6 +51,7 @@ export class Label extends Builtin {
       ? this.byId(this.text('for'))
       : this.querySelector('wx-checkbox, wx-radio, wx-switch, wx-button, wx-input, wx-textarea');
     // A tap on the control itself has already worked it.
-    if (control instanceof Builtin && !this.pressed.includes(control) && !control.flag('disabled')) control.activate?.();
+    if (control instanceof Builtin && !this.pressed.includes(control) && !control.flag('disabled'))
+      control.activate?.();
   }
 }

@@ -37,6 +37,7 @@ const CLASSES: Record<(typeof COMPONENTS)[number], new () => Builtin> = {
 
 export function defineComponents() {
   // A class can be registered for only one tag.
-  for (const [tag, Base] of Object.entries(CLASSES)) customElements.define(`wx-${tag}`, class extends Base {});
+  for (const [tag, Base] of Object.entries(CLASSES))
+    customElements.define(`wx-${tag}`, class extends Base {});
   for (const tag of MISSING_COMPONENTS) customElements.define(`wx-${tag}`, class extends Missing {});
 }

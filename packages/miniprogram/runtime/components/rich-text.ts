@@ -20,7 +20,8 @@ interface RichNode {
 const parse = (html: string) => new DOMParser().parseFromString(`<body>${html}`, 'text/html').body;
 
 function fromDom(node: Node): RichNode {
-  if (!(node instanceof Element)) return { text: node instanceof Text ? node.data.replaceAll('&', '&amp;') : '' };
+  if (!(node instanceof Element))
+    return { text: node instanceof Text ? node.data.replaceAll('&', '&amp;') : '' };
   const attrs = Object.fromEntries([...node.attributes].map(({ name, value }) => [name, value]));
   return { name: node.localName, attrs, children: [...node.childNodes].map(fromDom) };
 }
@@ -30,7 +31,9 @@ export class RichText extends Builtin {
   protected override draw(changed: Set<string>) {
     if (!changed.has('nodes')) return;
     const nodes = this.raw('nodes');
-    const list: RichNode[] = Array.isArray(nodes) ? nodes : [...parse(this.text('nodes')).childNodes].map(fromDom);
+    const list: RichNode[] = Array.isArray(nodes)
+      ? nodes
+      : [...parse(this.text('nodes')).childNodes].map(fromDom);
     this.replaceChildren(...list.flatMap((node) => this.build(node)));
   }
 

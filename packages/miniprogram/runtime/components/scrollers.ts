@@ -18,7 +18,9 @@ export class ScrollView extends Builtin {
     const target = changed.has('scroll-into-view') && this.byId(this.text('scroll-into-view'));
     if (!target) return;
     const [to, from] = [target.getBoundingClientRect(), this.getBoundingClientRect()];
-    this.scrollBy(this.flag('scroll-y') ? { top: to.top - from.top, behavior } : { left: to.left - from.left, behavior });
+    this.scrollBy(
+      this.flag('scroll-y') ? { top: to.top - from.top, behavior } : { left: to.left - from.left, behavior },
+    );
   }
 
   private scrolled() {
@@ -32,7 +34,8 @@ export class ScrollView extends Builtin {
     const side = isForward ? 'lower' : 'upper';
     const edge = (isForward ? after : before) <= this.number(`${side}-threshold`, 50) ? side : '';
     const directions = isVertical ? ['top', 'bottom'] : ['left', 'right'];
-    if (edge && edge !== last.edge) this.emit(`scrollto${edge}`, { direction: directions[Number(isForward)] });
+    if (edge && edge !== last.edge)
+      this.emit(`scrollto${edge}`, { direction: directions[Number(isForward)] });
     this.last = { scrollTop, scrollLeft, edge };
   }
 }
@@ -55,7 +58,8 @@ export class Swiper extends Builtin {
         ended.abort();
       };
       const ended = new AbortController();
-      for (const type of ['pointerup', 'pointercancel'] as const) addEventListener(type, release, { signal: ended.signal });
+      for (const type of ['pointerup', 'pointercancel'] as const)
+        addEventListener(type, release, { signal: ended.signal });
     });
   }
 
@@ -79,7 +83,8 @@ export class Swiper extends Builtin {
     });
     const dots = Array.from({ length: this.flag('indicator-dots') ? count : 0 }, (_, index) => {
       const dot = h('i', { part: 'dot' });
-      dot.style.background = index === current ? this.text('indicator-active-color', '#000') : this.text('indicator-color');
+      dot.style.background =
+        index === current ? this.text('indicator-active-color', '#000') : this.text('indicator-color');
       return dot;
     });
     this.dots.replaceChildren(...dots);

@@ -8,7 +8,8 @@ type Actions = Record<'back' | 'home' | 'refresh', (() => void) | undefined>;
 export function drawNavigationBar(config: WindowConfig & { isLoading?: boolean }, actions: Actions) {
   const { navigationBarTitleText: title = '', navigationBarTextStyle, navigationBarBackgroundColor } = config;
   const button = (name: keyof Actions) =>
-    actions[name] && h('button', { className: name, ariaLabel: t[name], title: t[name], onclick: actions[name] });
+    actions[name] &&
+    h('button', { className: name, ariaLabel: t[name], title: t[name], onclick: actions[name] });
   // WeChat's own default is white on black.
   const color = navigationBarTextStyle === 'black' ? '#000' : '#fff';
   const bar = coloured(shellPart('navigation'), color, navigationBarBackgroundColor ?? '#000');

@@ -21,7 +21,9 @@ export function showToast({ title = '', icon = 'success', duration, mask }: Toas
   hideToast();
   const sign = icon !== 'none' && h('i', { className: icon === 'loading' ? 'spinner' : icon });
   const box = h('div', { className: 'toast', role: 'status' }, sign, String(title));
-  const element = shellPart('phone').appendChild(h('div', { className: mask ? 'layer' : 'layer passable' }, box));
+  const element = shellPart('phone').appendChild(
+    h('div', { className: mask ? 'layer' : 'layer passable' }, box),
+  );
   toast = { element, timer: duration === undefined ? undefined : setTimeout(hideToast, duration) };
 }
 
@@ -64,8 +66,16 @@ export interface ModalOptions {
   placeholderText?: string;
 }
 
-export async function showModal({ title = '', content = '', showCancel = true, editable, ...look }: ModalOptions) {
-  const field = editable ? h('input', { value: content, placeholder: look.placeholderText ?? '' }) : undefined;
+export async function showModal({
+  title = '',
+  content = '',
+  showCancel = true,
+  editable,
+  ...look
+}: ModalOptions) {
+  const field = editable
+    ? h('input', { value: content, placeholder: look.placeholderText ?? '' })
+    : undefined;
   const cancel = { label: look.cancelText ?? t.cancel, value: false, color: look.cancelColor };
   const confirm = { label: look.confirmText ?? t.ok, value: true, color: look.confirmColor ?? '#576b95' };
   const parts = [h('h2', {}, title), field ?? h('p', {}, content)];
@@ -73,7 +83,11 @@ export async function showModal({ title = '', content = '', showCancel = true, e
   return { confirm: isConfirmed, cancel: !isConfirmed, content: field?.value };
 }
 
-export async function showActionSheet(options: { itemList: string[]; itemColor?: string; alertText?: string }) {
+export async function showActionSheet(options: {
+  itemList: string[];
+  itemColor?: string;
+  alertText?: string;
+}) {
   const items = options.itemList.map((label, value) => ({ label, value, color: options.itemColor }));
   const heading = h('p', {}, options.alertText);
   const tapIndex = await ask('sheet', [heading], [...items, { label: t.cancel, value: -1 }]);

@@ -1,7 +1,8 @@
 /** The document around the program's frame: the notice, the bars and the dialogs. The program's styles do not reach it. */
 export const shell = parent.document;
 
-export const shellPart = (id: 'notice' | 'phone' | 'navigation' | 'tabs') => shell.getElementById(id) ?? shell.body;
+export const shellPart = (id: 'notice' | 'phone' | 'navigation' | 'tabs') =>
+  shell.getElementById(id) ?? shell.body;
 
 type Child = Node | string | false | undefined;
 

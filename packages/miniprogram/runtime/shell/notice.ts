@@ -26,7 +26,11 @@ function tellBot(text: string) {
 /** The label above the phone, and the list of problems behind it. */
 export function showNotice(diagnostics: Diagnostic[], compiles: boolean) {
   shell.documentElement.lang = isChinese ? 'zh-CN' : 'en';
-  shellPart('notice').append(h('strong', {}, t.approximation), h('span', {}, compiles ? t.explanation : t.broken), details);
+  shellPart('notice').append(
+    h('strong', {}, t.approximation),
+    h('span', {}, compiles ? t.explanation : t.broken),
+    details,
+  );
   for (const diagnostic of diagnostics) add(describeDiagnostic(diagnostic));
   details.open = !compiles;
 }

@@ -20,7 +20,10 @@ async function compile(changes, prepare = (_root) => {}) {
   const listed = Object.keys(files).filter((path) => !/^\.|node_modules|secrets/.test(path));
   const { program: script, diagnostics } = await compileProject({ root, files: listed });
   const seen = [];
-  const program = runInNewContext(script, { startPreview: (_, given) => given, see: (value) => seen.push(value) });
+  const program = runInNewContext(script, {
+    startPreview: (_, given) => given,
+    see: (value) => seen.push(value),
+  });
   return { script, program, seen, problems: diagnostics.map(describeDiagnostic) };
 }
 
@@ -36,7 +39,10 @@ test.each([
   [{ 'app.js': '\nrequire("./gone")' }, 'app.js:2: error: Could not resolve "./gone"'],
   [{ 'a/a.json': '{\n"a": 1,\n"b": nope\n}' }, 'a/a.json:3: error'],
   [{ 'a/a.json': '{\n"a": 1,\n}' }, 'a/a.json:3: error'],
-  [{ 'a/a.json': '{"usingComponents":\n{"x":"./gone"}}' }, 'a/a.json:2: error: There is no component at ./gone'],
+  [
+    { 'a/a.json': '{"usingComponents":\n{"x":"./gone"}}' },
+    'a/a.json:2: error: There is no component at ./gone',
+  ],
   [{ 'app.json': '{"pages":[\n"a/a",\n"b/b"]}' }, 'app.json:3: error: There is no b/b.wxml'],
   [{ 'app.json': '{"pages":"a/a"}' }, 'app.json:1: error: "pages" must list a page'],
 ])('%j fails at %s', async (files, problem) => {
@@ -60,7 +66,8 @@ test('what the runtime lacks is named with its place, and the rest compiles', as
 
 test('WXSS becomes CSS, also with a byte order mark and imports in a circle', async () => {
   const { program } = await compile({
-    'app.wxss': '\uFEFF@import "b.wxss";page, view > .a:not(.b):nth-child(odd){margin:-75rpx .75RPX;content:"1rpx"}',
+    'app.wxss':
+      '\uFEFF@import "b.wxss";page, view > .a:not(.b):nth-child(odd){margin:-75rpx .75RPX;content:"1rpx"}',
     'b.wxss': '@import "/app.wxss";@keyframes k{from{top:750rpx}}',
   });
   expect(program.styles.app).toBe(
@@ -90,14 +97,24 @@ test('modules and components are found by alias, beside the file, and in npm pac
   expect(seen).toEqual(['1,2,3,4', 5]);
 });
 
-test.each(['../outside.json', join(scratch, 'outside.json'), './secrets.json', './.hidden.json', 'link/outside.json'])(
-  'a script cannot import %s',
-  async (path) => {
-    const secret = '{"key":"hunter2"}';
-    writeFileSync(join(scratch, 'outside.json'), secret);
-    const files = { 'app.js': `see(require("${path}"))`, 'secrets.json': secret, '.hidden.json': secret, 'node_modules/x': '' };
-    const { script, problems } = await compile(files, (root) => symlinkSync(scratch, join(root, 'node_modules/link')));
-    expect(problems).toEqual(['app.js:1: error: Only scripts inside the project can be imported']);
-    expect(script).not.toContain('hunter2');
-  },
-);
+test.each([
+  '../outside.json',
+  join(scratch, 'outside.json'),
+  './secrets.json',
+  './.hidden.json',
+  'link/outside.json',
+])('a script cannot import %s', async (path) => {
+  const secret = '{"key":"hunter2"}';
+  writeFileSync(join(scratch, 'outside.json'), secret);
+  const files = {
+    'app.js': `see(require("${path}"))`,
+    'secrets.json': secret,
+    '.hidden.json': secret,
+    'node_modules/x': '',
+  };
+  const { script, problems } = await compile(files, (root) =>
+    symlinkSync(scratch, join(root, 'node_modules/link')),
+  );
+  expect(problems).toEqual(['app.js:1: error: Only scripts inside the project can be imported']);
+  expect(script).not.toContain('hunter2');
+});

@@ -6,8 +6,12 @@ export type Aliases = Record<string, string>;
 
 /** Where a module or a component may be, best first. A package need not have been built into miniprogram_npm. */
 export function placesOf(project: Project, from: string, reference: string, aliases: Aliases = {}) {
-  const [alias] = Object.entries(aliases).filter(([pattern]) => reference.startsWith(pattern.replace(/\*$/, '')));
-  const name = alias ? `/${String(alias[1]).replace(/\*$/, '')}${reference.slice(alias[0].length - 1)}` : reference;
+  const [alias] = Object.entries(aliases).filter(([pattern]) =>
+    reference.startsWith(pattern.replace(/\*$/, '')),
+  );
+  const name = alias
+    ? `/${String(alias[1]).replace(/\*$/, '')}${reference.slice(alias[0].length - 1)}`
+    : reference;
   const places = [resolveFrom(from, name)];
   if (/^[./]/.test(name)) return places;
   const [, pkg = '', rest = ''] = /^((?:@[^/]+\/)?[^/]+)(.*)$/.exec(name) ?? [];

@@ -5,7 +5,8 @@ import type { Diagnostic, Sources } from '../contract.ts';
 export const lineAt = (text: string, index: number) => text.slice(0, Math.max(0, index)).split('\n').length;
 
 /** Keeps every offset and line where it was. */
-export const blank = (text: string, pattern: RegExp) => text.replace(pattern, (part) => part.replace(/[^\n]/g, ' '));
+export const blank = (text: string, pattern: RegExp) =>
+  text.replace(pattern, (part) => part.replace(/[^\n]/g, ' '));
 
 /** A reference in a file: from the app's folder if it begins with a slash. */
 export const resolveFrom = (file: string, reference: string) =>

@@ -4,7 +4,13 @@ import { hasCall } from '../support.ts';
 import { type Aliases, placesOf } from './lookup.ts';
 import { blank, isPackaged, lineAt, type Project } from './project.ts';
 
-const LOADERS: Record<string, Loader> = { '.ts': 'ts', '.js': 'js', '.cjs': 'js', '.mjs': 'js', '.json': 'json' };
+const LOADERS: Record<string, Loader> = {
+  '.ts': 'ts',
+  '.js': 'js',
+  '.cjs': 'js',
+  '.mjs': 'js',
+  '.json': 'json',
+};
 const COMMENTS_AND_STRINGS = /\/\/.*|\/\*[\s\S]*?\*\/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g;
 
 function reportMissingCalls(project: Project, path: string, source: string) {
@@ -28,7 +34,8 @@ const fromProject = (project: Project, aliases: Aliases): Plugin => ({
       const path = project.pathOf(absolute);
       const loader = LOADERS[extname(path)];
       const contents = loader && project.read(path);
-      if (contents === undefined) return { errors: [{ text: 'Only scripts inside the project can be imported' }] };
+      if (contents === undefined)
+        return { errors: [{ text: 'Only scripts inside the project can be imported' }] };
       if (!isPackaged(path)) reportMissingCalls(project, path, contents);
       return { contents, loader };
     });
@@ -59,7 +66,8 @@ export async function compileScripts(project: Project, paths: string[], aliases:
   } catch (error) {
     const { errors } = error as Partial<BuildFailure>;
     if (!errors) throw error;
-    for (const { text, location } of errors) project.report('error', location?.file ?? 'app.js', text, location?.line);
+    for (const { text, location } of errors)
+      project.report('error', location?.file ?? 'app.js', text, location?.line);
     return '{}';
   }
 }

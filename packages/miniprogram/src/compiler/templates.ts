@@ -68,7 +68,11 @@ export async function compileTemplates(project: Project, configs: Record<string,
     if (!isPackaged(file)) reportMissingTags(project, file, known);
     for (const name of group.getInlineScriptModuleNames(path)) {
       const script = group.getInlineScript(path, name);
-      group.setInlineScript(path, name, await translate(script, file, lineAt(source, source.indexOf(script))));
+      group.setInlineScript(
+        path,
+        name,
+        await translate(script, file, lineAt(source, source.indexOf(script))),
+      );
     }
     for (const script of group.getScriptDependencies(path)) await addScript(script, file);
     for (const template of group.getDirectDependencies(path)) await addTemplate(template, file, known);

@@ -58,7 +58,11 @@ export function readApp(project: Project) {
   );
   const pages = [...listOf(file.pages), ...subpages].map(pagePath);
   if (!project.has('app.json'))
-    project.report('error', 'app.json', 'It is missing. For Taro or uni-app, build first and show the output folder');
+    project.report(
+      'error',
+      'app.json',
+      'It is missing. For Taro or uni-app, build first and show the output folder',
+    );
   else if (pages.length === 0 && !project.hasErrors) fail('app.json', '"pages"', '"pages" must list a page');
   for (const page of pages) {
     if (project.has(`${page}.wxml`)) addUnit(page);
@@ -67,11 +71,13 @@ export function readApp(project: Project) {
 
   const list = listOf(file.tabBar?.list).map((tab) => ({ ...tab, pagePath: pagePath(tab.pagePath) }));
   for (const tab of list)
-    if (!pages.includes(tab.pagePath)) fail('app.json', tab.pagePath, `The tab ${tab.pagePath} is not in "pages"`);
+    if (!pages.includes(tab.pagePath))
+      fail('app.json', tab.pagePath, `The tab ${tab.pagePath} is not in "pages"`);
   if (file.tabBar?.custom) findComponent('app.json', `/${CUSTOM_TAB_BAR}`);
 
   const everywhere = resolveAll('app.json', file.usingComponents);
-  for (const config of Object.values(configs)) config.usingComponents = { ...everywhere, ...config.usingComponents };
+  for (const config of Object.values(configs))
+    config.usingComponents = { ...everywhere, ...config.usingComponents };
   const app: AppConfig = {
     pages,
     entryPagePath: file.entryPagePath && pagePath(file.entryPagePath),
