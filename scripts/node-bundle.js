@@ -1,6 +1,7 @@
 // How the CLI, the server and the daemon are bundled. Every choice here is about idle memory and start-up time.
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { build, transform } from 'esbuild';
 
@@ -27,6 +28,17 @@ const englishZod = {
   },
 };
 
+/** A module named `*.inline.js` runs during the build, and only the values that it exports are bundled. */
+const inlineValues = {
+  name: 'inline-values',
+  setup({ onLoad }) {
+    onLoad({ filter: /\.inline\.js$/ }, async ({ path }) => ({
+      contents: JSON.stringify({ ...(await import(pathToFileURL(path))) }),
+      loader: 'json',
+    }));
+  },
+};
+
 /** Node keeps a module's source in memory. Names stay, for stack traces. */
 const compact = {
   target: 'node20.19',
@@ -43,7 +55,7 @@ const split = {
   splitting: true,
   platform: 'node',
   format: 'esm',
-  plugins: [lazyBuiltins, englishZod],
+  plugins: [lazyBuiltins, englishZod, inlineValues],
   external: ['libsql', 'bufferutil', 'utf-8-validate'],
   logLevel: 'warning',
 };

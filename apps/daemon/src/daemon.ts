@@ -19,6 +19,7 @@ import { Spool } from './link/spool.ts';
 import { mcp } from './mcp/index.ts';
 import { questions } from './mcp/questions.ts';
 import { teamServers } from './mcp/team-servers.ts';
+import { miniPrograms } from './miniprogram/index.ts';
 import { permissions } from './permissions/index.ts';
 import { previews } from './previews/index.ts';
 import { Processes } from './processes/processes.ts';
@@ -93,6 +94,8 @@ export async function startDaemon({
   const folders = await workspaces(platform);
   const screens = new Screens({ ...platform, ...launch });
   const managed = await services(platform, authorize, screens.openFor);
+  const showing = { authorize, services: managed.registry, workspaces: folders };
+  const wechat = miniPrograms({ ...platform, ...showing });
   const features: Feature[] = [
     {
       commands: { 'run.ack': ({ runId, seq }) => spool.acknowledge(runId, seq) },
@@ -104,7 +107,8 @@ export async function startDaemon({
     questions(),
     folders,
     managed,
-    await previews(platform, { authorize, services: managed.registry, workspaces: folders }),
+    await previews(platform, { ...showing, miniPrograms: wechat }),
+    wechat,
     cast(platform, { screens, services: managed.registry }),
     gate,
     checkpoints(platform, { authorize, workspaces: folders }),

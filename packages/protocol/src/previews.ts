@@ -8,6 +8,8 @@ export const PreviewSource = z.discriminatedUnion('kind', [
   /** With a service and no port, whichever port that service listens on. */
   z.object({ kind: z.literal('port'), port: Port.optional(), service: z.string().optional() }),
   z.object({ kind: z.literal('static'), dir: z.string() }),
+  /** A WeChat mini program: run in the browser, or as a QR code for phones. */
+  z.object({ kind: z.literal('miniprogram'), dir: z.string(), on: z.enum(['browser', 'phone']) }),
   /** No page, but the live window of a service. */
   z.object({ kind: z.literal('window'), service: z.string() }),
 ]);

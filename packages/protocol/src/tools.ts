@@ -175,12 +175,20 @@ export const DAEMON_TOOLS = {
     input: z.object({ dir, title, path: urlPath }),
   },
   preview_miniprogram: {
-    description: 'Open a WeChat mini program in the developer tools, and post a card with its live window.',
+    description:
+      'Post a card from which the group can use a WeChat mini program. dir holds app.json or project.config.json. ' +
+      'Returns compile errors and whatever the preview does not support. Call it again for errors that viewers ran into.',
     input: z.object({
       dir,
       title,
       page: line(1000).optional().describe('Such as pages/index/index'),
       query: z.string().max(2000).optional().describe('Such as id=1&tab=2'),
+      on: z
+        .enum(['browser', 'simulator', 'phone'])
+        .default('browser')
+        .describe(
+          'browser: an approximation that needs nothing installed. simulator (its live window) and phone (a QR code; uploads the code to WeChat) need WeChat DevTools',
+        ),
     }),
   },
 } satisfies Record<string, Tool>;

@@ -2,11 +2,13 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type OpenPreview, Problem } from '@gonggong/protocol';
 import type { Feature, Platform } from '../feature.ts';
+import type { MiniPrograms } from '../miniprogram/index.ts';
 import type { Authorize } from '../permissions/index.ts';
 import { connectTo, holdersAmong, listListeners } from '../services/listeners.ts';
 import type { ServiceRegistry } from '../services/registry.ts';
 import { type Service, seatOf } from '../services/service.ts';
 import type { Workspaces } from '../workspaces/index.ts';
+import { loopbackSite } from './loopback-site.ts';
 import { nothingListens, PortGuard } from './port-guard.ts';
 import { type Source, Upstream } from './upstream.ts';
 
@@ -26,12 +28,13 @@ interface Parts {
   authorize: Authorize;
   services: ServiceRegistry;
   workspaces: Workspaces;
+  miniPrograms: MiniPrograms;
 }
 
 /** What the tunnel may reach on this machine: the previews that the server lists, and workspace files. */
 export async function previews(
   platform: Pick<Platform, 'home' | 'log' | 'processes' | 'env' | 'dialer'>,
-  { authorize, services, workspaces }: Parts,
+  { authorize, services, workspaces, miniPrograms }: Parts,
 ): Promise<Feature> {
   const guard = new PortGuard(platform);
   await guard.load();
@@ -58,18 +61,12 @@ export async function previews(
       }
       case 'window':
         return { locate: () => Promise.reject(new Problem('not_found', 'A live window is not a page')) };
-      case 'static': {
-        const serve = async () =>
-          (await import('./static-site.ts')).serveFolder(() => workspaces.folderOf(seat), source.dir);
-        let site: ReturnType<typeof serve> | undefined;
-        return {
-          async locate() {
-            site ??= serve();
-            return (await site).address;
-          },
-          close: () => void site?.then(({ close }) => close()),
-        };
-      }
+      case 'static':
+        return loopbackSite(async () =>
+          (await import('./static-site.ts')).staticSite(() => workspaces.folderOf(seat), source.dir),
+        );
+      case 'miniprogram':
+        return miniPrograms.sourceOf(seat, source);
     }
   }
 

@@ -1,12 +1,11 @@
-import { once } from 'node:events';
 import { realpath, stat } from 'node:fs/promises';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { Problem } from '@gonggong/protocol';
 import { isPrivatePath } from '../permissions/private-files.ts';
 import { folderInside, segmentsBelow } from '../services/folders.ts';
 import { sendFile } from '../tunnel/file-response.ts';
+import type { Serve } from './loopback-site.ts';
 
 /** The folder's real path, and its place in the workspace. */
 export async function siteRoot(workspace: string, dir: string) {
@@ -21,7 +20,7 @@ export async function siteRoot(workspace: string, dir: string) {
 }
 
 /** Judged after links are resolved: inside the folder, under no name with a leading dot, and not private. */
-async function findServable({ root, dir }: { root: string; dir: string }, name: string) {
+export async function findServable({ root, dir }: { root: string; dir: string }, name: string) {
   const path = await realpath(join(root, name)).catch(() => undefined);
   const segments = path && segmentsBelow(root, path);
   if (
@@ -34,8 +33,6 @@ async function findServable({ root, dir }: { root: string; dir: string }, name: 
 }
 
 async function serve(workspace: string, dir: string, request: IncomingMessage, response: ServerResponse) {
-  // Any web page can reach a loopback port, but only under a name of its own.
-  if (request.headers.host !== `localhost:${request.socket.localPort}`) return response.writeHead(403).end();
   const { pathname, search } = new URL(`http://site${request.url}`);
   const name = decodeURIComponent(pathname);
   const site = await siteRoot(workspace, dir);
@@ -50,19 +47,8 @@ async function serve(workspace: string, dir: string, request: IncomingMessage, r
   throw new Problem('not_found', 'No such file');
 }
 
-/** Serves a folder of a workspace on a loopback port. The folder may be deleted and built again meanwhile. */
-export async function serveFolder(workspace: () => Promise<string>, dir: string) {
-  const server = createServer(async (request, response) => {
-    try {
-      await serve(await workspace(), dir, request, response);
-    } catch {
-      if (response.headersSent) response.destroy();
-      else response.writeHead(404, { 'content-type': 'text/plain' }).end('Not found\n');
-    }
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return {
-    address: { port: (server.address() as AddressInfo).port, hosts: ['127.0.0.1'] },
-    close: () => void server.close().closeAllConnections(),
-  };
-}
+/** Serves a folder of a workspace. The folder may be deleted and built again meanwhile. */
+export const staticSite =
+  (workspace: () => Promise<string>, dir: string): Serve =>
+  async (request, response) =>
+    serve(await workspace(), dir, request, response);

@@ -3,7 +3,7 @@ import { AppWindow, ScrollText } from 'lucide-react';
 import { lazy, useState } from 'react';
 import { Link, tabHref } from '../routes.ts';
 import { Slot } from '../slots.tsx';
-import { Boundary, cx, IconButton } from '../ui/index.ts';
+import { Badge, Boundary, cx, IconButton } from '../ui/index.ts';
 import { PreviewButtons, ServiceButtons, StateBadge, useServiceOf } from './controls.tsx';
 import { t } from './text.ts';
 
@@ -59,6 +59,9 @@ export function PreviewCard({ preview }: { preview: Preview }) {
           </Link>
           <div className="flex items-center gap-1.5 text-faint text-xs">
             <StateBadge preview={preview} service={service} />
+            {source.kind === 'miniprogram' && source.on === 'browser' && (
+              <Badge title={t.approximationHint}>{t.approximation}</Badge>
+            )}
             <span className="truncate">{detail.filter(Boolean).join(' · ')}</span>
           </div>
         </div>
