@@ -1,5 +1,4 @@
-import { join } from 'node:path';
-import type { Disk } from './disk.ts';
+import { type Disk, UNTRACEABLE } from './disk.ts';
 import { ANY, ONE } from './shell.ts';
 
 const GLOB_MAX_ENTRIES = 20_000;
@@ -33,11 +32,13 @@ export function mayInclude(glob: string, name: string): boolean {
 export const surelyExcludes = (glob: string, name: string) =>
   /^[\w.*-]+$/.test(glob) && matches(glob.replaceAll('*', ANY), name);
 
-/** All that any shell could expand a pattern to, as it would spell them. Undefined when that is too much. */
+/** All that any shell could expand a pattern to, as it would spell them. Undefined when that is too much, or unknown. */
 export function expandGlob(disk: Disk, cwd: string, glob: string): string[] | undefined {
   let budget = GLOB_MAX_ENTRIES;
   const list = (prefix: string) => {
-    const entries = budget > 0 ? disk.list(disk.resolve(cwd, prefix)) : [];
+    const folder = disk.resolve(cwd, prefix);
+    if (folder === UNTRACEABLE) budget = 0;
+    const entries = budget > 0 ? disk.list(folder) : [];
     budget -= entries.length + 1;
     return entries;
   };
@@ -66,6 +67,7 @@ export function expandGlob(disk: Disk, cwd: string, glob: string): string[] | un
     });
   }
   if (budget <= 0) return undefined;
-  const exists = (path: string) => disk.kind(join(disk.resolve(cwd, path)));
-  return /[^ -~]/.test(segments.at(-1) ?? '') ? found : found.filter(exists);
+  const mayExist = (real: string) => real === UNTRACEABLE || disk.kind(real);
+  if (/[^ -~]/.test(segments.at(-1) ?? '')) return found;
+  return found.filter((path) => mayExist(disk.resolve(cwd, path)));
 }

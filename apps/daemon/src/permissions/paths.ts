@@ -1,7 +1,7 @@
 import { basename, join, relative, resolve, sep } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { PolicyReason, Rule } from '@gonggong/protocol';
-import { type Disk, isWithin } from './disk.ts';
+import { type Disk, isWithin, UNTRACEABLE } from './disk.ts';
 import { mayInclude, surelyExcludes } from './globs.ts';
 import { DEPENDENCY_FOLDERS, isPrivatePath } from './private-files.ts';
 
@@ -47,6 +47,7 @@ const RUNS_CODE = new RegExp(
   ].join('|')})`,
   'i',
 );
+const GIT_SETTINGS = /(?:^|\/)\.git\/(?:.+\/)?config(?:\.worktree)?$/i;
 const GIT_CREDENTIALS = /https?:\/\/[^/\s]+@|extraheader/i;
 
 export const fromRoot = ({ workspace }: Place, path: string) =>
@@ -61,11 +62,12 @@ export const isDaemonFile = ({ home, workspace }: Place, real: string) =>
 function beyondWorkspace(place: Place, real: string, kind: 'read' | 'edit'): Finding | undefined {
   if (isDaemonFile(place, real)) return { why: 'daemon_files', subject: real };
   if (isWithin(place.workspace, real)) return undefined;
+  if (real === UNTRACEABLE) return { why: 'outside_workspace', subject: '' };
   return { why: 'outside_workspace', subject: real, rule: { kind, value: real } };
 }
 
 function isListed(place: Place, file: string) {
-  if (file !== '.git/config') return isPrivatePath(file);
+  if (!GIT_SETTINGS.test(file)) return isPrivatePath(file) && !/(?:^|\/)\.git\/(?:logs\/)?refs\//.test(file);
   return GIT_CREDENTIALS.test(place.disk.text(join(place.workspace, file)));
 }
 
@@ -82,17 +84,32 @@ function namesOf(place: Place, cwd: string, path: string, real: string) {
   return [...new Set(names)].map((name) => fromRoot(place, name));
 }
 
+/** From the workspace's root down to the file's own folder. */
+const foldersAbove = ({ workspace }: Place, file: string) =>
+  file.split('/').map((_name, depth, names) => join(workspace, ...names.slice(0, depth)));
+
+const ignoreListsOf = (place: Place, file: string) =>
+  foldersAbove(place, file)
+    .flatMap((folder) =>
+      ['.gitignore', '.ignore', '.rgignore', '.git/info/exclude'].map((list) => place.disk.text(join(folder, list))),
+    )
+    .join('\n');
+
 /** A `!` line in an ignore file makes ripgrep read a file that it would skip, even a hidden one. */
-function isBroughtBack({ disk, workspace }: Place, file: string) {
-  const names = file.split('/');
-  const lists = names.flatMap((_name, depth) =>
-    ['.gitignore', '.ignore', '.rgignore', '.git/info/exclude'].map((list) =>
-      disk.text(join(workspace, ...names.slice(0, depth), list)),
-    ),
-  );
-  const globs = lists.join('\n').match(/(?<=^\uFEFF?!).+/gm) ?? [];
-  return globs.some((glob) => names.some((name) => mayInclude(glob, name)));
+function isBroughtBack(place: Place, file: string) {
+  const globs = ignoreListsOf(place, file).match(/(?<=^\uFEFF?!).+/gm) ?? [];
+  return globs.some((glob) => file.split('/').some((name) => mayInclude(glob, name)));
 }
+
+/**
+ * Whether git's word on a file holds for ripgrep, which stops at a line that is not UTF-8, may keep a byte
+ * order mark, and gives a repository inside the workspace only its own rules.
+ */
+const ignoresAlike = (place: Place, file: string) =>
+  !/[\0\uFFFD]|\uFEFF[^#\r\n]/.test(ignoreListsOf(place, file)) &&
+  !foldersAbove(place, file)
+    .slice(1)
+    .some((folder) => place.disk.kind(join(folder, '.git')));
 
 /** A search that starts in an ignored folder reads it all the same. */
 async function ignoredBelow(place: Place, root: string, files: string[]) {
@@ -108,25 +125,23 @@ async function searchFindings(place: Place, root: string, search: Search): Promi
   const findings: Finding[] = [];
   const listed: string[] = [];
   const folders = new Set([root]);
-  const nested: string[] = [];
   let entries = 0;
   for (const folder of folders) {
     const prefix = folder === place.workspace ? '' : `${fromRoot(place, folder)}/`;
     for (const { name, kind } of place.disk.list(folder)) {
       if (++entries > SEARCH_MAX_ENTRIES) return [{ why: 'private_file', subject: root }];
       if (entries % 2000 === 0) await breathe();
-      if (name === '.git' && prefix) nested.push(prefix);
-      if (kind === 'link' && search.followsLinks) {
+      if (kind === 'folder' && exceptFolders.some((glob) => surelyExcludes(glob, name))) continue;
+      if (kind !== 'file' && search.followsLinks) {
         const target = place.disk.resolve(folder, name);
         const isFolder = place.disk.kind(target) === 'folder';
         if (isFolder && isWithin(place.workspace, target) && !isWithin(target, place.home))
           folders.add(target);
         else findings.push(...(await readFindings(place, folder, name, 'file')));
-      } else if (kind === 'folder' && !exceptFolders.some((glob) => surelyExcludes(glob, name))) {
-        if (name === '.git' && isListed(place, `${prefix}.git/config`)) listed.push('.git/config');
-        const holdsNone = name === '.git' || DEPENDENCY_FOLDERS.includes(name);
-        if (!holdsNone || search.followsLinks) folders.add(join(folder, name));
-      } else if (kind === 'file' && isPrivatePath(prefix + name)) listed.push(prefix + name);
+      } else if (kind === 'folder') {
+        const holdsNone = DEPENDENCY_FOLDERS.includes(name) || (name === 'objects' && basename(folder) === '.git');
+        if (!holdsNone) folders.add(join(folder, name));
+      } else if (kind === 'file' && isListed(place, prefix + name)) listed.push(prefix + name);
     }
   }
 
@@ -138,8 +153,7 @@ async function searchFindings(place: Place, root: string, search: Search): Promi
   const skippable = only.length > 0 ? [] : taken.filter((file) => !isBroughtBack(place, file));
   const isHidden = (file: string) => /(?:^|[\\/])\.[^.]/.test(relative(root, join(place.workspace, file)));
   const hidden = new Set(search.skipsHidden ? skippable.filter(isHidden) : []);
-  // A repository inside the workspace has ignore rules of its own.
-  const unsure = skippable.filter((file) => !hidden.has(file) && !nested.some((top) => file.startsWith(top)));
+  const unsure = skippable.filter((file) => !hidden.has(file) && ignoresAlike(place, file));
   const ignored =
     search.skipsIgnored && !search.followsLinks ? await ignoredBelow(place, root, unsure) : hidden;
   const reached = taken.filter((file) => !hidden.has(file) && !ignored.has(file));

@@ -480,3 +480,66 @@ test('whatever line has a reading, real shells run those commands with those wor
     }
   }
 });
+
+test.each([
+  ['a pattern that only git understands', '[[:alpha:]]ite.pem\n'],
+  ['a range that only git accepts', '[s-a]ite.pem\n'],
+  ['a line that is not UTF-8, where ripgrep stops reading', Buffer.from('# \xc3\xdc\xd4\n*.pem\n', 'latin1')],
+])('a search asks for a private file that is ignored by way of %s', async (_name, list) => {
+  const place = repository({ ...SOURCES, '.gitignore': list }, { 'src/site.pem': '' });
+  expect(await outcome('rg x', {}, place)).toBe('ask private_file');
+  expect(await outcome(read('.', { searchGlobs: [] }), {}, place)).toBe('ask private_file');
+});
+
+test('a repository inside the workspace has its own ignore rules, and its own passwords', async () => {
+  const place = repository({ ...SOURCES, '.gitignore': '*.pem\r\n' }, { 'src/lib/site.pem': '' });
+  expect(await outcome('rg x src/lib', {}, place)).toBe('allow');
+  execFileSync('git', ['init', '-q', 'src', '--template='], { cwd: place.workspace });
+  execFileSync('git', ['init', '-q', 'docs', '--template='], { cwd: place.workspace });
+  expect(await outcome('rg x src/lib', {}, place)).toBe('ask private_file');
+
+  expect(await outcome('grep -r x docs .git', {}, place)).toBe('allow');
+  const remote = '[remote "origin"]\n\turl = https://ana:secret@example.com/a\n';
+  write(place.workspace, { 'docs/.git/config': remote, '.git/modules/m/config': remote });
+  for (const command of lines(`
+    cat docs/.git/config
+    git -C docs remote -v
+    grep -r x docs
+    grep -r x .git
+    cat .git/modules/m/config`))
+    expect(await outcome(command, {}, place), command).toBe('ask private_file');
+});
+
+test('a name is judged in the composed form too, which some agents turn it into', async () => {
+  const place = repository(SOURCES, {}, { 'caf\u00e9': join(userHome, 'notes.txt') });
+  expect(await outcome(read('cafe\u0301'), {}, place)).toBe('ask outside_workspace');
+});
+
+// Other systems have no /proc, and refuse such names.
+describe.runIf(process.platform === 'linux')('a path that the daemon cannot follow asks', () => {
+  const notes = join(userHome, 'notes.txt');
+
+  test('through a name that is not UTF-8', async () => {
+    const place = repository(SOURCES);
+    const odd = Buffer.concat([Buffer.from(`${place.workspace}/src/`), Buffer.of(0xff)]);
+    symlinkSync(notes, odd);
+    symlinkSync(odd, join(place.workspace, 'docs/link'));
+    for (const command of ['cat src/*', 'cat docs/link', 'grep -R x src'])
+      expect(await outcome(command, {}, place), command).toBe('ask outside_workspace');
+  });
+
+  test('through a path that is too long to be given whole', async () => {
+    const place = repository(SOURCES);
+    const folder = `${'d'.repeat(202)}/`.repeat(20);
+    execFileSync('mkdir', ['-p', folder], { cwd: place.workspace });
+    execFileSync('ln', ['-s', notes, `${folder}link`], { cwd: place.workspace });
+    const verdict = await outcome(`cat ${folder}link`, {}, place);
+    execFileSync('rm', ['-r', place.workspace]);
+    expect(verdict).toBe('ask outside_workspace');
+  });
+
+  test("through the reader's own working folder, which is not the daemon's", async () => {
+    const place = { ...plain, workspace: realpathSync('.') };
+    expect(await outcome('cat /proc/self/cwd/README.md', {}, place)).toBe('ask outside_workspace');
+  });
+});

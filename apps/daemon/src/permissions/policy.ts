@@ -35,7 +35,7 @@ function exactRule({ command, env }: Command, folder: string): Rule | undefined 
   return { kind: 'command', value: command.trim(), ...(folder ? { folder } : {}) };
 }
 
-/** An agent's own tools may tidy `..` and expand `~` before the system sees a path, so each reading is judged. */
+/** An agent's own tools may tidy `..`, expand `~` and compose accents before the system sees a path, so each reading is judged. */
 function readingsOf(action: Extract<Action, { paths: string[] }>, { workspace, userHome }: Place) {
   const paths = [...action.paths, ...('diffs' in action ? action.diffs.map(({ path }) => path) : [])];
   const tidied = (path: string) =>
@@ -43,7 +43,8 @@ function readingsOf(action: Extract<Action, { paths: string[] }>, { workspace, u
       workspace,
       path.trim().replace(/^~(?=$|[\\/])/, () => userHome),
     );
-  return [...new Set(paths.flatMap((path) => (/\.\.|^[~\s]|\s$/.test(path) ? [path, tidied(path)] : path)))];
+  const readings = paths.flatMap((path) => (/\.\.|^[~\s]|\s$/.test(path) ? [path, tidied(path)] : path));
+  return [...new Set(readings.flatMap((path) => [path, path.normalize('NFC')]))];
 }
 
 function daemonFileIn(action: Action, place: Place): string | undefined {
