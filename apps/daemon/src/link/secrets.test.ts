@@ -15,14 +15,14 @@ test('a message keeps its shape and loses its secrets; a plain word is none', ()
   });
 });
 
-test('however text is cut into chunks, at most three characters of a secret get out, and nothing else is lost', () => {
+test('however text is cut into chunks, nothing of a secret gets out, and nothing else is lost', () => {
   const text = `sk-te and ${KEY}${KEY}, sk-${KEY} then sk-test`;
   const cuts = fc.uniqueArray(fc.nat(text.length), { maxLength: 60, size: 'max' });
   const property = fc.property(cuts, (places) => {
     const stream = secrets.stream();
     const ends = [...places.sort((a, b) => a - b), text.length];
     const sent = ends.map((end, n) => stream.push(text.slice(ends[n - 1] ?? 0, end))).join('') + stream.end();
-    const masked = `(?:s|\\*)(?:k|\\*)(?:-|\\*)\\*{${KEY.length - 3}}`;
+    const masked = `\\*{${KEY.length}}`;
     expect(sent).toMatch(new RegExp(`^sk-te and ${masked}${masked}, sk-${masked} then sk-test$`));
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
@@ -30,4 +30,15 @@ test('however text is cut into chunks, at most three characters of a secret get 
 
 test('ordinary text is not held back', () => {
   expect(secrets.stream().push('Run the tests')).toBe('Run the tests');
+});
+
+test('a secret that continues a word shows three characters at most', () => {
+  const stream = secrets.stream();
+  expect([...`x${KEY}.`].map(stream.push).join('')).toBe(`xsk-${'*'.repeat(KEY.length - 3)}.`);
+});
+
+test("any variable's key, and the password in any variable's URL, is a secret", () => {
+  const known = new Secrets();
+  known.addFromEnvironment({ STRIPE_KEY: 'rk_1234567', HTTPS_PROXY: 'http://ana:Pr0xyPass@proxy.test:80' });
+  expect(known.mask('rk_1234567 ana:Pr0xyPass@proxy.test')).toBe('********** ana:*********@proxy.test');
 });

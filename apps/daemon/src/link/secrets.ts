@@ -1,9 +1,13 @@
 /** Anything shorter, or a plain word such as the `not-needed` that local models take, is no secret. */
 const SECRET_MIN_CHARS = 8;
 const PLAIN_WORDS = /^[a-z_.-]{1,19}$/;
-/** Streamed text waits only when this much of a secret has come, so that ordinary text never does. */
+/**
+ * Streamed text waits when it ends in the start of a secret. Inside a word, it waits only once this much has come,
+ * so that ordinary text does not lose its last letter to a pause.
+ */
 const HOLD_MIN_CHARS = 4;
-const SECRET_VARIABLE = /(?:API_?KEY|TOKEN|SECRET|SECRET_(?:ACCESS_)?KEY|PASSWORD)$/i;
+const SECRET_VARIABLE = /(?:API_?KEY|_KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|_PAT)$/i;
+const URL_PASSWORD = /^[\w+.-]+:\/\/[^/:@]*:([^/]+)@/;
 
 /** The secrets that the daemon knows. Masking keeps a text's length, and so the offsets into it. */
 export class Secrets {
@@ -16,7 +20,8 @@ export class Secrets {
   }
 
   addFromEnvironment(env: NodeJS.ProcessEnv) {
-    for (const [name, value] of Object.entries(env)) if (SECRET_VARIABLE.test(name)) this.add(value);
+    for (const [name, value = ''] of Object.entries(env))
+      this.add(SECRET_VARIABLE.test(name) ? value : URL_PASSWORD.exec(value)?.[1]);
   }
 
   mask(text: string): string {
@@ -40,7 +45,7 @@ export class Secrets {
         const text = this.mask(sent + held + chunk);
         const cut = Math.max(sent.length, this.startOfUnfinished(text));
         const ready = text.slice(sent.length, cut);
-        [sent, held] = [text.slice(Math.max(0, cut - HOLD_MIN_CHARS + 1), cut), text.slice(cut)];
+        [sent, held] = [text.slice(Math.max(0, cut - HOLD_MIN_CHARS), cut), text.slice(cut)];
         return ready;
       },
       end: () => {
@@ -55,9 +60,11 @@ export class Secrets {
   private startOfUnfinished(text: string): number {
     let start = text.length;
     for (const secret of this.known) {
-      const opening = secret.slice(0, HOLD_MIN_CHARS);
-      let at = text.indexOf(opening, text.length - secret.length + 1);
-      while (at >= 0 && !secret.startsWith(text.slice(at))) at = text.indexOf(opening, at + 1);
+      const begins = (at: number) =>
+        secret.startsWith(text.slice(at)) &&
+        (text.length - at >= HOLD_MIN_CHARS || !/[a-z\d]/i.test(text.charAt(at - 1)));
+      let at = text.indexOf(secret.charAt(0), text.length - secret.length + 1);
+      while (at >= 0 && !begins(at)) at = text.indexOf(secret.charAt(0), at + 1);
       if (at >= 0) start = Math.min(start, at);
     }
     return start;

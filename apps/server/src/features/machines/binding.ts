@@ -38,7 +38,8 @@ export async function bindMachine(
   if (!owner?.active)
     throw new Problem('code_invalid', 'This code is wrong, used or expired; make a new one');
 
-  const token = newSecret();
+  // With a fixed start, no ordinary word looks like the beginning of a token, which a daemon would hold back.
+  const token = `_gg_${newSecret()}`;
   const tokenHash = hashSecret(token);
   const { id } = await tx.db
     .insertInto('machines')
