@@ -1,13 +1,13 @@
 import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
-import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import http2 from 'node:http2';
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { connect as connectTls } from 'node:tls';
-import { bareEnv, Client, gonggong, MOCK_AGENT, PASSWORD, startProcess } from '@gonggong/testkit';
+import { bareEnv, Client, freePort, gonggong, MOCK_AGENT, PASSWORD, startProcess } from '@gonggong/testkit';
 import { Agent, setGlobalDispatcher } from 'undici';
 import { afterAll, describe, expect, test } from 'vitest';
 import { ownIdentity } from '../../apps/server/src/platform/http/certificates.ts';
@@ -35,6 +35,34 @@ async function serve(command, data, env, ...args) {
 
 const paste = (command, env) => keep(startProcess('/bin/sh', ['-c', `exec ${command}`], env));
 const bindingOf = (env) => JSON.parse(readFileSync(join(env.GONGGONG_HOME, 'binding.json'), 'utf8'));
+
+/** A proxy that leads every tunnel to this port of loopback, and notes what it was asked for. */
+async function startTunnelProxy(port) {
+  const asked = [];
+  const proxy = createServer().on('connect', (request, client) => {
+    asked.push(request.url);
+    const upstream = connect(port, '127.0.0.1', () => client.write('HTTP/1.1 200 OK\r\n\r\n'));
+    for (const socket of [client, upstream]) socket.on('error', () => socket.destroy());
+    client.pipe(upstream).pipe(client);
+  });
+  await once(proxy.listen(0, '127.0.0.1').unref(), 'listening');
+  return { asked, address: `http://127.0.0.1:${proxy.address().port}`, close: () => proxy.close() };
+}
+
+/** Variables that make a Node process run this code first. */
+function preloading(name, code) {
+  writeFileSync(join(root, `${name}.cjs`), code);
+  return { NODE_OPTIONS: `--require "${join(root, `${name}.cjs`)}"` };
+}
+const ALL_NAMES_ARE_LOOPBACK = preloading(
+  'hosts',
+  "const dns = require('dns'), { lookup } = dns; dns.lookup = (_name, ...rest) => lookup('127.0.0.1', ...rest);",
+);
+
+async function findings(env) {
+  const { items } = JSON.parse((await gonggong(['doctor', '--json'], env).exited).stdout);
+  return items.map(({ finding }) => finding);
+}
 
 async function servedSerial(url) {
   const socket = connectTls({ host: '127.0.0.1', port: new URL(url).port, rejectUnauthorized: false });
@@ -129,16 +157,9 @@ describe('a server with its own CA', async () => {
     const { port } = new URL(url);
     const owner = await new Client(url).login('admin', PASSWORD);
 
-    const asked = [];
-    const proxy = createServer().on('connect', (request, client) => {
-      asked.push(request.url);
-      const upstream = connect(port, '127.0.0.1', () => client.write('HTTP/1.1 200 OK\r\n\r\n'));
-      for (const socket of [client, upstream]) socket.on('error', () => socket.destroy());
-      client.pipe(upstream).pipe(client);
-    });
-    await once(proxy.listen(0, '127.0.0.1').unref(), 'listening');
+    const { asked, address, close } = await startTunnelProxy(port);
     const chen = user('chen', {
-      HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}`,
+      HTTPS_PROXY: address,
       NO_PROXY: 'other.test',
       NODE_EXTRA_CA_CERTS: join(root, 'given/ca.pem'),
     });
@@ -151,7 +172,48 @@ describe('a server with its own CA', async () => {
     await keep(gonggong(['daemon'], chen)).printed(/is online/);
     expect(new Set(asked)).toEqual(new Set([`chat.test:${port}`]));
     expect(asked.length).toBeGreaterThan(1);
+
+    const stopped = { ...chen, GONGGONG_HOME: join(root, 'chen/stopped') };
+    mkdirSync(stopped.GONGGONG_HOME);
+    writeFileSync(join(stopped.GONGGONG_HOME, 'binding.json'), JSON.stringify(bindingOf(chen)));
+    expect(await findings({ ...stopped, NODE_EXTRA_CA_CERTS: undefined })).toContain('certificate.untrusted');
+    close();
+    expect(await findings(stopped)).toContain('proxy.failing');
   });
+});
+
+test.each([
+  ['https', ['--tls'], 'HTTPS_PROXY'],
+  ['http', ['--insecure-http'], 'HTTP_PROXY'],
+])('the pasted line of an %s server goes through the proxy, unless NO_PROXY names the server', async (scheme, flags, variable) => {
+  const port = await freePort();
+  const origin = `${scheme}://chat.test:${port}`;
+  const data = join(root, `${scheme}-data`);
+  const server = keep(gonggong(['server', '--port', port, '--data', data, '--public-url', origin, ...flags], user(scheme)));
+  await server.printed(/listening on/);
+  if (scheme === 'https')
+    setGlobalDispatcher(new Agent({ connect: { ca: readFileSync(join(data, 'tls/ca.pem')) } }));
+  const admin = await new Client(`${scheme}://127.0.0.1:${port}`).login('admin', PASSWORD);
+  const { asked, address } = await startTunnelProxy(port);
+  const newLine = async () => (await admin.api('POST /api/machines/codes')).command;
+  const behind = { ...ALL_NAMES_ARE_LOOPBACK, [variable]: address };
+
+  const refused = await newLine();
+  expect(refused).toMatch(/^node -e "[^"$`%!^\\\n]+" "[^"]+"( [\w-]+)+$/);
+  const { stderr } = await paste(refused.replace(/=='\w+'/, "=='0'"), user(`${scheme}-far`, behind)).exited;
+  expect([stderr, asked.splice(0)]).toEqual([expect.stringContaining('checksum'), [`chat.test:${port}`]]);
+
+  const near = user(`${scheme}-near`, { ...behind, NO_PROXY: 'other.example, .test' });
+  const daemon = paste(await newLine(), near);
+  await daemon.printed(/is online/);
+  await daemon.kill();
+  expect(asked).toEqual([]);
+
+  const late = preloading('clock', `${readFileSync(join(root, 'hosts.cjs'))} const { now } = Date; Date.now = () => now() + 600_000;`);
+  expect(await findings({ ...near, ...late })).toEqual(
+    expect.arrayContaining(['server.ok', 'clock.off', scheme === 'http' ? 'certificate.none' : 'certificate.ok']),
+  );
+  await server.kill();
 });
 
 test('plain HTTP beyond loopback, and flags that make no sense, are refused in one line', async () => {
