@@ -100,3 +100,13 @@ test.each([
   ['spaces', `@Cod${' '.repeat(SIZE)}`],
   ['combining marks', `@B${'\u0301\u0323'.repeat(SIZE / 2)}`],
 ])('a flood of %s is read through', (_, flood) => expect(named(`${flood}\n@Bot`)).toEqual(['Bot']));
+
+test('names that hold signs do not multiply the work either', () => {
+  const text = `${'长@'.repeat(MESSAGE_MAX_CHARS / 2)} @Bot`;
+  const exec = vi.spyOn(RegExp.prototype, 'exec');
+  const found = findMentions(text, [{ name: `${'长@'.repeat(28)}1` }, ...targets]);
+  const calls = exec.mock.calls.length;
+  exec.mockRestore();
+  expect(found).toMatchObject([{ target: { name: 'Bot' } }]);
+  expect(calls).toBeLessThan(3 * text.length);
+});

@@ -18,6 +18,12 @@ const DOMAIN_ENDING = /\.[a-z]{2}/y;
 /** A run of spaces, or one character with what combines with it: the least that can be folded alone. */
 const UNIT = /[\p{Zs}\t]{1,8}|.[\p{M}\u1160-\u11FF\uFF9E\uFF9F]{0,8}/uy;
 
+/**
+ * A name can hold an @ itself, so the text after one sign may be read again for the next. Past this many
+ * characters, a sign inside what has already matched the start of a name is passed over.
+ */
+const REREAD_MAX_CHARS = 10_000;
+
 const blank = (text: string) => '\0'.repeat(text.length);
 
 function matchAt(pattern: RegExp, text: string, index: number) {
@@ -42,14 +48,21 @@ function prose(text: string): string {
   return lines.join('\n');
 }
 
-const foldUnit = (unit: string) => unit.normalize('NFKC').toLowerCase().replace('ς', 'σ').trim() || ' ';
+function unitFolder() {
+  const known = new Map<string, string>();
+  return (unit: string) => {
+    const folded = known.get(unit) ?? (unit.normalize('NFKC').toLowerCase().replace('ς', 'σ').trim() || ' ');
+    if (!known.has(unit)) known.set(unit, folded);
+    return folded;
+  };
+}
 
 interface Trie<T> {
   next: Map<string, Trie<T>>;
   target?: T;
 }
 
-function trieOf<T extends { name: string }>(targets: readonly T[]): Trie<T> {
+function trieOf<T extends { name: string }>(targets: readonly T[], foldUnit: (unit: string) => string): Trie<T> {
   const root: Trie<T> = { next: new Map() };
   for (const target of targets) {
     const name = target.name.trim();
@@ -73,11 +86,13 @@ function trieOf<T extends { name: string }>(targets: readonly T[]): Trie<T> {
  */
 export function findMentions<T extends { name: string }>(text: string, targets: readonly T[]): Mention<T>[] {
   if (!/[@＠]/.test(text)) return [];
-  const names = trieOf(targets);
+  const foldUnit = unitFolder();
+  const names = trieOf(targets, foldUnit);
   const visible = prose(text);
-  const folded = new Map<string, string>();
+  let [reached, reread] = [0, 0];
 
   function longestAt(start: number) {
+    if (start < reached && reread > REREAD_MAX_CHARS) return undefined;
     const followsText = /\S/.test(visible.charAt(start - 1));
     let longest: Mention<T> | undefined;
     let node: Trie<T> | undefined = names;
@@ -85,8 +100,9 @@ export function findMentions<T extends { name: string }>(text: string, targets: 
       const unit = matchAt(UNIT, visible, end);
       if (!unit) break;
       end += unit.length;
-      if (!folded.has(unit)) folded.set(unit, foldUnit(unit));
-      for (const char of folded.get(unit) ?? '') node = node?.next.get(char);
+      for (const char of foldUnit(unit)) node = node?.next.get(char);
+      if (end <= reached) reread += unit.length;
+      else if (node) reached = end;
       if (!node?.target || matchAt(INSIDE_WORD, visible, end)) continue;
       if (!followsText || !matchAt(DOMAIN_ENDING, visible, end))
         longest = { target: node.target, start, end };

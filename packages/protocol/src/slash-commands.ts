@@ -13,12 +13,15 @@ const OPEN_TO_MEMBERS = [
   'simplify',
 ];
 
+/** Room for a mention of every Bot that a group can hold. */
+const HEAD_MAX_CHARS = 8000;
+
 export const mayUseAgentCommand = (name: string, isOwner: boolean) =>
   isOwner || OPEN_TO_MEMBERS.includes(name);
 
 /** `/name argument`, where only mentions come before it. Mentions right after the name are no part of the argument. */
 export function parseSlashCommand(text: string, bots: readonly { name: string }[]) {
-  const mentions = findMentions(text, bots);
+  const mentions = findMentions(text.slice(0, HEAD_MAX_CHARS), bots);
   const skipMentions = (from: number) =>
     mentions.reduce(
       (at, { start, end }) => (start >= at && /^[\s,，:：]*$/.test(text.slice(at, start)) ? end : at),
