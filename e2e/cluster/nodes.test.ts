@@ -82,6 +82,32 @@ test('removing a member, signing out and revoking a machine reach the other node
   expect(JSON.stringify(live.events)).not.toContain('for members only');
 });
 
+test('a schedule that every node could fire posts once', async () => {
+  const { groupId } = await first.addBot(machine);
+  const create = (node, lead) =>
+    via(admin, node)
+      .api('POST /api/groups/:groupId/automations', {
+        groupId,
+        name: node.url,
+        text: '@Bot ::say Due',
+        trigger: { kind: 'once', at: Math.ceil((Date.now() + lead) / 1000) * 1000 },
+      })
+      .catch((error) =>
+        error.code === 'invalid_input' && lead < 20_000 ? create(node, lead * 2) : Promise.reject(error),
+      );
+  // Each node sets a timer for its own schedule, and then finds all three due.
+  await Promise.all(nodes.map((node) => create(node, 1000)));
+  const runs = async () => (await admin.api('GET /api/groups/:groupId/runs', { groupId })).items;
+  await until(
+    async () => (await runs()).filter(({ status }) => status === 'completed').length >= nodes.length,
+  );
+
+  const { items } = await admin.api('GET /api/groups/:groupId/messages', { groupId });
+  expect(items.flatMap(({ automation }) => automation?.name ?? []).sort()).toEqual(
+    nodes.map(({ url }) => url).sort(),
+  );
+});
+
 test('a rate limit is shared by the nodes', async () => {
   const guesses = await Promise.allSettled(
     Array.from({ length: 12 }, (_, n) => new Client(nodes[n % 3].url).login('nobody', 'a guess')),

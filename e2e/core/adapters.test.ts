@@ -92,4 +92,13 @@ test('the demo Bot of the one-file daemon thinks, plans, asks and replies, in th
   expect(run.reply).toMatch(/脚本演示.*已获允许/s);
   expect(run.plan.map(({ status }) => status)).toEqual(['completed', 'completed', 'completed']);
   expect((await stepsOf(runId)).map(({ kind }) => kind)).toEqual(['thought', 'tool', 'tool', 'text']);
+
+  const fromChina = await admin.fetch({
+    method: 'POST',
+    path: `/api/groups/${groupId}/messages`,
+    headers: { 'content-type': 'application/json', 'accept-language': 'zh-CN,zh;q=0.9,en;q=0.8' },
+    body: JSON.stringify({ clientId: 'hi', text: '@Bot hi' }),
+  });
+  const [second] = (await fromChina.json()).runIds;
+  expect((await admin.run(second, 'awaiting_approval')).plan[0].content).toBe('阅读代码');
 });

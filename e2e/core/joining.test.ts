@@ -185,36 +185,48 @@ describe('a server with its own CA', async () => {
 test.each([
   ['https', ['--tls'], 'HTTPS_PROXY'],
   ['http', ['--insecure-http'], 'HTTP_PROXY'],
-])('the pasted line of an %s server goes through the proxy, unless NO_PROXY names the server', async (scheme, flags, variable) => {
-  const port = await freePort();
-  const origin = `${scheme}://chat.test:${port}`;
-  const data = join(root, `${scheme}-data`);
-  const server = keep(gonggong(['server', '--port', port, '--data', data, '--public-url', origin, ...flags], user(scheme)));
-  await server.printed(/listening on/);
-  if (scheme === 'https')
-    setGlobalDispatcher(new Agent({ connect: { ca: readFileSync(join(data, 'tls/ca.pem')) } }));
-  const admin = await new Client(`${scheme}://127.0.0.1:${port}`).login('admin', PASSWORD);
-  const { asked, address } = await startTunnelProxy(port);
-  const newLine = async () => (await admin.api('POST /api/machines/codes')).command;
-  const behind = { ...ALL_NAMES_ARE_LOOPBACK, [variable]: address };
+])(
+  'the pasted line of an %s server goes through the proxy, unless NO_PROXY names the server',
+  async (scheme, flags, variable) => {
+    const port = await freePort();
+    const origin = `${scheme}://chat.test:${port}`;
+    const data = join(root, `${scheme}-data`);
+    const server = keep(
+      gonggong(['server', '--port', port, '--data', data, '--public-url', origin, ...flags], user(scheme)),
+    );
+    await server.printed(/listening on/);
+    if (scheme === 'https')
+      setGlobalDispatcher(new Agent({ connect: { ca: readFileSync(join(data, 'tls/ca.pem')) } }));
+    const admin = await new Client(`${scheme}://127.0.0.1:${port}`).login('admin', PASSWORD);
+    const { asked, address } = await startTunnelProxy(port);
+    const newLine = async () => (await admin.api('POST /api/machines/codes')).command;
+    const behind = { ...ALL_NAMES_ARE_LOOPBACK, [variable]: address };
 
-  const refused = await newLine();
-  expect(refused).toMatch(/^node -e "[^"$`%!^\\\n]+" "[^"]+"( [\w-]+)+$/);
-  const { stderr } = await paste(refused.replace(/=='\w+'/, "=='0'"), user(`${scheme}-far`, behind)).exited;
-  expect([stderr, asked.splice(0)]).toEqual([expect.stringContaining('checksum'), [`chat.test:${port}`]]);
+    const refused = await newLine();
+    expect(refused).toMatch(/^node -e "[^"$`%!^\\\n]+" "[^"]+"( [\w-]+)+$/);
+    const { stderr } = await paste(refused.replace(/=='\w+'/, "=='0'"), user(`${scheme}-far`, behind)).exited;
+    expect([stderr, asked.splice(0)]).toEqual([expect.stringContaining('checksum'), [`chat.test:${port}`]]);
 
-  const near = user(`${scheme}-near`, { ...behind, NO_PROXY: 'other.example, .test' });
-  const daemon = paste(await newLine(), near);
-  await daemon.printed(/is online/);
-  await daemon.kill();
-  expect(asked).toEqual([]);
+    const near = user(`${scheme}-near`, { ...behind, NO_PROXY: 'other.example, .test' });
+    const daemon = paste(await newLine(), near);
+    await daemon.printed(/is online/);
+    await daemon.kill();
+    expect(asked).toEqual([]);
 
-  const late = preloading('clock', `${readFileSync(join(root, 'hosts.cjs'))} const { now } = Date; Date.now = () => now() + 600_000;`);
-  expect(await findings({ ...near, ...late })).toEqual(
-    expect.arrayContaining(['server.ok', 'clock.off', scheme === 'http' ? 'certificate.none' : 'certificate.ok']),
-  );
-  await server.kill();
-});
+    const late = preloading(
+      'clock',
+      `${readFileSync(join(root, 'hosts.cjs'))} const { now } = Date; Date.now = () => now() + 600_000;`,
+    );
+    expect(await findings({ ...near, ...late })).toEqual(
+      expect.arrayContaining([
+        'server.ok',
+        'clock.off',
+        scheme === 'http' ? 'certificate.none' : 'certificate.ok',
+      ]),
+    );
+    await server.kill();
+  },
+);
 
 test('plain HTTP beyond loopback, and flags that make no sense, are refused in one line', async () => {
   const env = user('dee', { GONGGONG_INSECURE_HTTP: '0', GONGGONG_DATA: join(root, 'unused') });

@@ -79,6 +79,20 @@ test('a run that passes its allowance is stopped, and its work is kept', async (
   expect((await owner.turn(groupId, '@Bot ::read half.txt ::result')).reply).toBe('done');
 });
 
+test('a run that passes its cost is stopped when it works on, and not when it has just answered', async () => {
+  const [first, second] = [await borrower(), await borrower()];
+  await lend({ allowance: { costUsd: 1 } });
+  expect(
+    await first.ben.turn(first.groupId, '@Bot ::usage 10 100 1.5 ::shell ls ::sleep 60000'),
+  ).toMatchObject({
+    end: { reason: 'allowance_passed' },
+  });
+  expect(await second.ben.turn(second.groupId, '@Bot ::say Done ::usage 10 100 1.5')).toMatchObject({
+    status: 'completed',
+    usage: { costUsd: 1.5 },
+  });
+});
+
 test("the machine's ceiling holds against the server, also for a turn that is running", async () => {
   const { groupId } = await team.addBot(machine, { tier: 'full' });
   const reported = (tier) =>

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { callTool, Team, until } from '@gonggong/testkit';
 import { afterAll, expect, test } from 'vitest';
 
@@ -84,6 +86,12 @@ test('after a timeout the agent carries on, and a late answer starts a turn of t
   expect((await admin.api('GET /api/groups/:groupId/runs', quick)).items).toHaveLength(2);
 });
 
+test("free text in place of a choice on the agent's own form reaches the turn", async () => {
+  const runId = await admin.start(groupId, '@Bot ::form {"ship":{"type":"boolean"}} ::steered');
+  await answer(ana, await cardOf(runId), { text: 'Only on Friday' });
+  expect((await admin.run(runId)).reply).toMatch(/Ana answered.*A: Only on Friday/s);
+});
+
 test('a stop closes the card', async () => {
   const card = await ask();
   await ana.api('POST /api/runs/:runId/stop', { runId: card.runId });
@@ -99,6 +107,22 @@ test('a card survives a crash of the server, and its answer waits for the daemon
   await answer(ana, card, { choices: ['Red'] });
   machine.daemon.signal('SIGCONT');
   expect((await admin.run(card.runId)).reply).toContain('A: Red');
+});
+
+test('an answer that crosses the withdrawal of its card becomes a new turn', async () => {
+  const pid = Number((await admin.turn(groupId, '@Bot ::pid')).reply);
+  const card = await ask();
+  await team.server.kill('SIGKILL');
+  process.kill(pid, 'SIGKILL');
+  await until(() =>
+    readFileSync(join(machine.home, 'spool', `${card.runId}.jsonl`), 'utf8').includes('question.withdraw'),
+  );
+  machine.daemon.signal('SIGSTOP');
+  await team.startServer();
+  expect(await answer(ana, card, { text: '::say Got it' })).toMatchObject({ lateRunId: null });
+  machine.daemon.signal('SIGCONT');
+  const lateRunId = await until(async () => (await cardOf(card.runId)).lateRunId);
+  expect((await admin.run(lateRunId)).reply).toBe('Got it');
 });
 
 test('after a restart of the daemon, the answer becomes a new turn', async () => {

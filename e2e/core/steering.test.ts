@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Team, until } from '@gonggong/testkit';
 import { afterAll, expect, test } from 'vitest';
@@ -34,6 +34,35 @@ test('an added message reaches the running turn once, and is not repeated as his
 
   const late = await post(admin, groupId, { text: '::say Anew', appendTo: runId });
   expect((await admin.run(late.runIds[0])).reply).toBe('Anew');
+});
+
+test('an added message brings what it quotes, and its files', async () => {
+  const { groupId } = await team.addBot(machine);
+  const quoted = await admin.send(groupId, 'The house style');
+  const path = `/api/groups/${groupId}/attachments?name=style.txt`;
+  const file = await (await admin.fetch({ method: 'POST', path, body: 'Tabs only' })).json();
+  const runId = await admin.start(groupId, `@Bot ::say Working. ::steered`);
+  await speaking(runId);
+  await post(admin, groupId, {
+    text: 'Follow it',
+    appendTo: runId,
+    quoteId: quoted.id,
+    attachmentIds: [file.id],
+  });
+
+  const [, saved] = /The house style.*Follow it.*\n- (.+style\.txt)$/s.exec((await admin.run(runId)).reply);
+  expect((await admin.turn(groupId, `@Bot ::read ${saved} ::result`)).reply).toBe('Tabs only');
+});
+
+test("a Bot that leaves a group takes its session and its agent's folder with it", async () => {
+  const seat = await team.addBot(machine);
+  await admin.turn(seat.groupId, '@Bot ::say Hi');
+  const name = `${seat.groupId}.${seat.botId}`;
+  const kept = [join(machine.home, 'sessions', `${name}.json`), join(machine.home, 'agents/claude', name)];
+  mkdirSync(kept[1], { recursive: true });
+  expect(kept.filter(existsSync)).toEqual(kept);
+  await admin.api('DELETE /api/groups/:groupId/bots/:botId', seat);
+  await expect.poll(() => kept.filter(existsSync)).toEqual([]);
 });
 
 test('a message added while the turn was ending becomes one new run; a missed one is repeated', async () => {
@@ -120,6 +149,7 @@ test('model and effort follow the message, then the Bot, then the agent, and mem
 test('typing to a Bot starts the adapter that its turn then uses, but only for someone who may trigger it', async () => {
   const closed = await team.addBot(machine, { members: [ana], triggerScope: 'owner' });
   const open = await team.addBot(machine, { members: [ana] });
+  const paused = await team.addBot(machine, { members: [ana] });
   const started = ({ groupId }) => {
     const log = join(machine.dir, '.mock-agent-sessions');
     return readFileSync(log, 'utf8')
@@ -130,9 +160,13 @@ test('typing to a Bot starts the adapter that its turn then uses, but only for s
   await machine.daemon.kill();
   await machine.start();
   const { socket } = await ana.listen();
+  await admin.api('PATCH /api/lending', { paused: true });
+  socket.send(JSON.stringify({ t: 'seat.warm', ...paused }));
+  await admin.turn(open.groupId, '@Bot ::crash');
+  await admin.api('PATCH /api/lending', { paused: false });
   for (const seat of [closed, open]) socket.send(JSON.stringify({ t: 'seat.warm', ...seat }));
-  const [line] = await until(() => started(open).length > 0 && started(open));
+  const line = await until(() => started(open)[1]);
 
   expect(line).toContain((await ana.turn(open.groupId, '@Bot ::session')).reply);
-  expect(started(closed)).toEqual([]);
+  expect([closed, paused].flatMap(started)).toEqual([]);
 });

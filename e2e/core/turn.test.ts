@@ -39,6 +39,13 @@ test('a command waits for the owner, and the reply is the text after it', async 
   expect(readFileSync(file, 'utf8')).toBe('yes\n');
 });
 
+test("the process view shows an edit's diff, but not that of a private file", async () => {
+  const { groupId } = await team.addBot(machine, { tier: 'full' });
+  const { id: runId } = await admin.turn(groupId, '@Bot ::write a.txt open ::write .env PASS=1');
+  const { items } = await admin.api('GET /api/runs/:runId/steps', { runId });
+  expect(items.map(({ tool }) => tool.diffs)).toMatchObject([[{ newText: 'open' }], []]);
+});
+
 test('runs of one Bot in one group take turns, and a stop lets the next one go', async () => {
   const { groupId } = await team.addBot(machine);
   const first = await admin.start(groupId, '@Bot ::say Working ::sleep 60000');

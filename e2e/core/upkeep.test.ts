@@ -1,7 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { startScriptedModel } from '@gonggong/scripted-model';
@@ -80,6 +88,19 @@ test('status, doctor, logs and the network test work from the CLI and from the w
     /info Connected/,
   );
   expect((await admin.api('POST /api/machines/:machineId/network', { machineId })).upMbps).toBeGreaterThan(0);
+});
+
+test('the log can be followed and exported', async () => {
+  const following = gonggong(['logs', '--follow', '--lines', '1'], machine.env);
+  await following.printed(/\n/);
+  await until(() => {
+    appendFileSync(join(machine.home, 'logs/daemon.log'), 'A later line\n');
+    return following.output().includes('A later line');
+  });
+  await following.kill();
+  const file = join(team.folder(), 'report.log');
+  expect((await machine.cli('logs', '--export', file)).code).toBe(0);
+  expect(readFileSync(file, 'utf8')).toMatch(/info Connected.*A later line/s);
 });
 
 test('Node is installed from a mirror, and a damaged or broken-off download leaves the old one working', async () => {
@@ -181,6 +202,15 @@ test('a service finds a declared agent under a bare PATH, and disconnecting remo
   expect(listed.agents.at(-1)).toMatchObject({ agent: 'mine', enforcesTiers: false });
   const { botId, groupId } = await team.addBot(listed, { agent: 'mine' });
   expect((await admin.turn(groupId, '@Bot ::say Found')).reply).toBe('Found');
+
+  for (const installed of [false, true]) {
+    const action = installed ? 'service-install' : 'service-uninstall';
+    const { service } = await admin.api('POST /api/machines/:machineId/actions', {
+      machineId: listed.id,
+      action,
+    });
+    expect([service, existsSync(unit)]).toEqual([{ installed, runsThisDaemon: true }, installed]);
+  }
 
   expect((await laptop.cli('disconnect')).code).toBe(0);
   expect((await laptop.daemon.exited).code).toBe(0);

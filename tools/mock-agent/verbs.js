@@ -123,10 +123,15 @@ export const verbs = {
         priority: 'medium',
       })),
     }),
-  /** USED SIZE of the context. */
+  /** USED SIZE of the context, [DOLLARS] that the session has cost. */
   usage(turn, argument) {
-    const [used, size] = argument.split(' ').map(Number);
-    return turn.update({ sessionUpdate: 'usage_update', used, size });
+    const [used, size, amount] = argument.split(' ').map(Number);
+    return turn.update({
+      sessionUpdate: 'usage_update',
+      used,
+      size,
+      cost: amount && { amount, currency: 'USD' },
+    });
   },
   shell(turn, argument) {
     const command = newlines(argument);
@@ -169,6 +174,12 @@ export const verbs = {
     const rawInput = JSON.parse(json || '{}');
     const call = { title: `${server}: ${tool}`, kind: 'other', rawInput };
     return useTool(turn, call, () => callMcp(turn, server, tool, rawInput), false);
+  },
+  /** JSON: the properties of a form of its own. The result is the response. */
+  async form(turn, json) {
+    const requestedSchema = { type: 'object', properties: JSON.parse(json) };
+    const request = { sessionId: turn.sessionId, mode: 'form', message: 'Form', requestedSchema };
+    turn.result = JSON.stringify(await turn.client.request('elicitation/create', request));
   },
   /** Starts a process that outlives the agent, and says its id. */
   orphan(turn) {

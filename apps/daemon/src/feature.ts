@@ -72,11 +72,12 @@ export interface Feature {
   finishTurn?(turn: Turn, result: RunResult): Promise<void> | void;
   /** At start, in place of `finishTurn`, for each run that a crash cut short. */
   recoverTurn?(runId: string, send: (message: Outgoing) => void): Promise<void>;
-  /** Answers one of the agent's own question forms. */
+  /** Answers one of the agent's own question forms. `tell` gives the agent what the form has no field for. */
   elicit?(
     turn: Turn,
     request: acp.CreateElicitationRequest,
     signal: AbortSignal,
+    tell: (text: string) => void,
   ): Promise<acp.CreateElicitationResponse>;
   /** Whether it has work besides turns that a restart would cut short. Automatic upgrades wait for it. */
   busy?(): boolean;

@@ -62,7 +62,10 @@ interface Trie<T> {
   target?: T;
 }
 
-function trieOf<T extends { name: string }>(targets: readonly T[], foldUnit: (unit: string) => string): Trie<T> {
+function trieOf<T extends { name: string }>(
+  targets: readonly T[],
+  foldUnit: (unit: string) => string,
+): Trie<T> {
   const root: Trie<T> = { next: new Map() };
   for (const target of targets) {
     const name = target.name.trim();

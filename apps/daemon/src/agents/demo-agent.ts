@@ -29,13 +29,13 @@ const ZH: typeof EN = {
 };
 
 async function act(
-  { sessionId, prompt }: acp.PromptRequest,
+  { sessionId, prompt, _meta }: acp.PromptRequest,
   client: acp.AgentConnection['client'],
   signal: AbortSignal,
 ) {
   const message = prompt.findLast((block) => block.type === 'text' && block.text.startsWith('Message from '));
   const asked = message?.type === 'text' ? message.text.slice(message.text.indexOf('\n')) : '';
-  const words = /\p{Script=Han}/u.test(asked) ? ZH : EN;
+  const words = /\p{Script=Han}/u.test(asked) || /^zh\b/i.test(String(_meta?.language)) ? ZH : EN;
 
   const update = (update: acp.SessionUpdate) => client.notify('session/update', { sessionId, update });
   async function stream(sessionUpdate: 'agent_message_chunk' | 'agent_thought_chunk', whole: string) {
@@ -95,7 +95,7 @@ async function act(
   await plan(3);
 }
 
-/** The same short performance for every message, in the language that the message is written in. */
+/** The same short performance for every message, in Chinese if the message or its sender's browser is. */
 export function serveDemo(stream: acp.Stream) {
   let turn = new AbortController();
   acp

@@ -1,9 +1,13 @@
+import { existsSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type * as acp from '@agentclientprotocol/sdk';
 import type { Action, FileDiff } from '@gonggong/protocol';
 import { BUILT_IN_SERVER } from '@gonggong/protocol';
 import type { Launch } from '../sessions/turn.ts';
 import { agentEnvironment } from './environment.ts';
 import type { AgentProfile } from './profile.ts';
+
+export const shellQuoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** A value inside the untyped parts of a message. */
 export const rawValue = (raw: unknown, ...path: string[]): unknown =>
@@ -52,6 +56,15 @@ export function mcpAction(name: string, input: unknown, launch: Launch): Action 
   return { kind: 'mcp', server: configured?.name ?? prefix, tool, input: JSON.stringify(input ?? {}) };
 }
 
+/** An adapter starts in the workspace, where a relative path would name a file that the repository supplies. */
+const anchored = (commandLine: string) =>
+  commandLine.trim().replace(/("[^"]*"|'[^']*'|\S)+/g, (word) => {
+    const name = word.replace(/^(["'])(.*)\1$/, '$2');
+    const isRelative = /^(?=.*[./\\])[\p{L}\p{N}_.][\p{L}\p{N}_./\\ @-]{0,250}$/u.test(name);
+    if (!isRelative || !existsSync(name) || !statSync(name).isFile()) return word;
+    return process.platform === 'win32' ? `"${resolve(name)}"` : shellQuoted(resolve(name));
+  });
+
 /** Any ACP v1 agent, started by a command line. What the owner declares for it is passed even if it is a key. */
 export function plainProfile(
   agent: string,
@@ -71,7 +84,7 @@ export function plainProfile(
       return {
         program: {
           program,
-          args: [...shellArgs, commandLine],
+          args: [...shellArgs, anchored(commandLine)],
           cwd: launch.cwd,
           env: { ...agentEnvironment(env), ...declaredEnv },
         },

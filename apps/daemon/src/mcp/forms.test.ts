@@ -6,6 +6,7 @@ const { signal } = new AbortController();
 
 async function fill(properties, ...replies) {
   const cards = [];
+  const told = [];
   const elicit = elicitWith(async (_turn, questions) => {
     cards.push(questions);
     const answers = replies.shift();
@@ -15,8 +16,9 @@ async function fill(properties, ...replies) {
     { signal },
     { mode: 'form', message: 'Set-up', requestedSchema: { properties } },
     signal,
+    (text) => told.push(text),
   );
-  return { cards, response };
+  return { cards, response, told };
 }
 
 test('a choice and the field for own words beside it are one question', async () => {
@@ -59,6 +61,21 @@ test('a long form takes several cards, and each value has the type of its field'
   expect(response.content).toEqual({ tls: false, port: 80, tags: ['a', 'b'], name: 'site' });
 });
 
+test.each([
+  [{ type: 'string', enum: ['a'] }, {}, true],
+  [{ type: 'string', enum: ['a'] }, { choices: ['a'] }, true],
+  [{ type: 'array', items: { enum: ['a'] } }, {}, true],
+  [{ type: 'boolean' }, { choices: ['no'] }, true],
+  [{ type: 'integer' }, {}, true],
+  [{ type: 'string' }, {}, false],
+])('free text for %j with %j reaches the agent, in the field or beside it', async (field, answer, beside) => {
+  const { response, told } = await fill({ field }, [{ ...answer, text: 'it depends' }]);
+  expect([JSON.stringify(response), told.join()].map((said) => said.includes('it depends'))).toEqual([
+    !beside,
+    beside,
+  ]);
+});
+
 test('a form without fields is a confirmation, and one that nobody answers is declined', async () => {
   expect((await fill({}, [{ choices: ['yes'] }])).response).toEqual({ action: 'accept', content: {} });
   expect((await fill({}, [{ choices: ['no'] }])).response).toEqual({ action: 'decline' });
@@ -67,7 +84,7 @@ test('a form without fields is a confirmation, and one that nobody answers is de
 
 test('a form that asks for a secret is never shown to the group', async () => {
   const asked = await fill({ key: { type: 'string', _meta: { codex: { isSecret: true } } } });
-  expect(asked).toEqual({ cards: [], response: { action: 'decline' } });
+  expect(asked).toEqual({ cards: [], response: { action: 'decline' }, told: [] });
 });
 
 test.each([

@@ -3,6 +3,7 @@ import {
   type Answer,
   type CardQuestion,
   clip,
+  describeAnswers,
   OPTIONS_PER_QUESTION,
   QUESTIONS_PER_CARD,
   type ToDaemon,
@@ -89,24 +90,27 @@ function toQuestion({ key, property, values }: Field, heading: string): CardQues
 
 function toContent({ key, ownWordsKey, property: { type }, values }: Field, { choices, text }: Answer) {
   const picks = choices.flatMap((shown) => values.get(shown) ?? []);
-  const ownWords = ownWordsKey ? '' : text;
+  const ownWords = values.size === 0 ? text : '';
   const number = Number(text.normalize('NFKC') || Number.NaN);
   const value = {
     boolean: choices.length > 0 ? choices[0] === 'yes' : undefined,
     number: Number.isFinite(number) ? number : undefined,
     integer: Number.isInteger(number) ? number : undefined,
-    array: ownWords && values.size === 0 ? [ownWords] : picks,
+    array: ownWords ? [ownWords] : picks,
     string: picks[0] ?? (ownWords || undefined),
   }[type];
   return {
-    ...(value !== undefined && { [key]: value }),
-    ...(ownWordsKey && text && { [ownWordsKey]: text }),
+    fields: {
+      ...(value !== undefined && { [key]: value }),
+      ...(ownWordsKey && text && { [ownWordsKey]: text }),
+    },
+    holdsText: !!ownWordsKey || (values.size === 0 && type !== 'boolean' && value !== undefined),
   };
 }
 
 /** A form becomes one card, or several in a row when it has more fields than a card holds. */
 export function elicitWith(ask: Ask): NonNullable<Feature['elicit']> {
-  return async (turn, request, cancelled) => {
+  return async (turn, request, cancelled, tell) => {
     const form = Form.safeParse(request).data;
     if (!form) return { action: 'decline' };
     const fields = fieldsOf(form.requestedSchema.properties);
@@ -122,8 +126,17 @@ export function elicitWith(ask: Ask): NonNullable<Feature['elicit']> {
       const asked = card.map((field, n) => toQuestion(field, first + n === 0 ? form.message : ''));
       const reply = await ask(turn, asked, signal).catch(() => undefined);
       if (!reply) return { action: signal.aborted ? 'cancel' : 'decline' };
-      for (const [n, field] of card.entries())
-        Object.assign(content, toContent(field, reply.answers[n] ?? { choices: [], text: '' }));
+      let unsaid = false;
+      for (const [n, field] of card.entries()) {
+        const answer = reply.answers[n] ?? { choices: [], text: '' };
+        const { fields, holdsText } = toContent(field, answer);
+        Object.assign(content, fields);
+        unsaid ||= !!answer.text && !holdsText;
+      }
+      if (unsaid)
+        tell(
+          `${reply.by} answered in words that your form has no field for.\n${describeAnswers(asked, reply.answers)}`,
+        );
     }
     if (confirming) return content.confirm ? { action: 'accept', content: {} } : { action: 'decline' };
     return { action: 'accept', content };

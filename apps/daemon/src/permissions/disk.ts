@@ -104,11 +104,16 @@ export const realDisk: Disk = {
     // Naming the git folder keeps git from taking a folder of the agent's making for the repository.
     const args = ['--git-dir=.git', '-c', 'core.fsmonitor=false', ...asking];
     return new Promise((done) => {
-      const git = execFile('git', args, { cwd: root, timeout: 10_000, windowsHide: true }, (error, listed) => {
-        const fields = error ? [] : listed.split('\0');
-        const found = question === 'tracked' ? fields : plainlyIgnored(fields);
-        done(new Set(found.map((file) => file.replace(/^\.\//, ''))));
-      });
+      const git = execFile(
+        'git',
+        args,
+        { cwd: root, timeout: 10_000, windowsHide: true },
+        (error, listed) => {
+          const fields = error ? [] : listed.split('\0');
+          const found = question === 'tracked' ? fields : plainlyIgnored(fields);
+          done(new Set(found.map((file) => file.replace(/^\.\//, ''))));
+        },
+      );
       git.stdin?.on('error', () => git.kill());
       git.stdin?.end(question === 'ignored' ? files.map((file) => `./${file}\0`).join('') : undefined);
     });

@@ -91,7 +91,9 @@ const foldersAbove = ({ workspace }: Place, file: string) =>
 const ignoreListsOf = (place: Place, file: string) =>
   foldersAbove(place, file)
     .flatMap((folder) =>
-      ['.gitignore', '.ignore', '.rgignore', '.git/info/exclude'].map((list) => place.disk.text(join(folder, list))),
+      ['.gitignore', '.ignore', '.rgignore', '.git/info/exclude'].map((list) =>
+        place.disk.text(join(folder, list)),
+      ),
     )
     .join('\n');
 
@@ -139,7 +141,8 @@ async function searchFindings(place: Place, root: string, search: Search): Promi
           folders.add(target);
         else findings.push(...(await readFindings(place, folder, name, 'file')));
       } else if (kind === 'folder') {
-        const holdsNone = DEPENDENCY_FOLDERS.includes(name) || (name === 'objects' && basename(folder) === '.git');
+        const holdsNone =
+          DEPENDENCY_FOLDERS.includes(name) || (name === 'objects' && basename(folder) === '.git');
         if (!holdsNone) folders.add(join(folder, name));
       } else if (kind === 'file' && isListed(place, prefix + name)) listed.push(prefix + name);
     }

@@ -1,5 +1,7 @@
-import type { PromptMessage } from '@gonggong/protocol';
+import type { ToDaemon } from '@gonggong/protocol';
 import type { Turn } from './turn.ts';
+
+export type Append = ToDaemon<'run.append'>;
 
 /**
  * Messages that people add to a running turn. The server repeats each until it hears that it was taken, and makes
@@ -8,20 +10,20 @@ import type { Turn } from './turn.ts';
 export class Appends {
   onArrival?: () => void;
   private readonly seen = new Set<string>();
-  private readonly waiting: PromptMessage[] = [];
+  private readonly waiting: Append[] = [];
 
   constructor(private readonly turn: Turn) {}
 
-  add(message: PromptMessage) {
-    if (this.seen.has(message.id)) return;
-    this.seen.add(message.id);
-    this.waiting.push(message);
+  add(append: Append) {
+    if (this.seen.has(append.message.id)) return;
+    this.seen.add(append.message.id);
+    this.waiting.push(append);
     this.onArrival?.();
   }
 
-  take(): PromptMessage[] {
-    const messages = this.waiting.splice(0);
-    for (const { id } of messages) this.turn.send({ t: 'run.appended', messageId: id });
-    return messages;
+  take(): Append[] {
+    const taken = this.waiting.splice(0);
+    for (const { message } of taken) this.turn.send({ t: 'run.appended', messageId: message.id });
+    return taken;
   }
 }

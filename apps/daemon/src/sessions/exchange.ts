@@ -1,11 +1,11 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import type { Action, EndReason, RunResult } from '@gonggong/protocol';
-import { BUILT_IN_SERVER } from '@gonggong/protocol';
+import { BUILT_IN_SERVER, messageOf } from '@gonggong/protocol';
 import type { Feature, Platform } from '../feature.ts';
 import type { Authorize, Permission } from '../permissions/index.ts';
 import type { Appends } from './appends.ts';
-import { applyChoices, firstPrompt } from './first-prompt.ts';
-import { messageBlock, noteBlock } from './prompt.ts';
+import { appendedPrompt, applyChoices, firstPrompt } from './first-prompt.ts';
+import { noteBlock } from './prompt.ts';
 import { Reporter } from './reporter.ts';
 import { type Listener, type Opened, type Session, START_MAX_MS } from './session.ts';
 import { callFor } from './tool-calls.ts';
@@ -14,6 +14,7 @@ import { type Turn, TurnFailure } from './turn.ts';
 const CANCEL_GRACE_MS = 3000;
 /** However often it is denied or interrupted, an agent is prompted at most this often in one run. */
 const PROMPTS_MAX = 50;
+const NO_ALLOW_ONCE = 'The agent offered no way to allow this call only once, so it was not allowed.';
 const END_REASONS: Partial<Record<acp.StopReason, EndReason>> = {
   cancelled: 'stopped',
   refusal: 'model_refused',
@@ -117,7 +118,8 @@ export class Exchange implements Listener {
     request: acp.CreateElicitationRequest,
     signal: AbortSignal,
   ): Promise<acp.CreateElicitationResponse> {
-    return this.parts.elicit?.(this.turn, request, signal) ?? { action: 'decline' };
+    const tell = (text: string) => this.opened && this.deliver(this.opened, async () => [noteBlock(text)]);
+    return this.parts.elicit?.(this.turn, request, signal, tell) ?? { action: 'decline' };
   }
 
   async judge(toolCallId: string, action: Action, signal: AbortSignal): Promise<Permission> {
@@ -134,9 +136,11 @@ export class Exchange implements Listener {
     if (!opened) return cancelled;
     const action = opened.driver.toAction(this.reporter.calls.update(toolCall));
     const { allowed, reason } = await this.decide(toolCall.toolCallId, action, signal);
-    // "Always" would be written into the agent's own settings, where the daemon could no longer see it.
-    const option = options.find(({ kind }) => kind === (allowed ? 'allow_once' : 'reject_once'));
+    const offered = (wanted: acp.PermissionOptionKind) => options.find(({ kind }) => kind === wanted);
+    // "Allow always" would be written into the agent's own settings, where the daemon could no longer see it.
+    const option = allowed ? offered('allow_once') : (offered('reject_once') ?? offered('reject_always'));
     if (this.turn.signal.aborted) return cancelled;
+    if (allowed && !option) this.turn.transcript.notice('agent_notice', NO_ALLOW_ONCE);
     if (!allowed) await this.explainDenial(opened, reason);
     return option ? { outcome: { outcome: 'selected', optionId: option.optionId } } : cancelled;
   }
@@ -174,12 +178,15 @@ export class Exchange implements Listener {
       const mode = driver.modeFor?.(turn.policy.tier);
       await session.setMode(mode);
       turn.signal.throwIfAborted();
-      if (!turn.start.prompt.command) prompt.push(...this.appends.take().map(messageBlock));
+      if (!turn.start.prompt.command)
+        prompt.push(...(await appendedPrompt(turn, opened, this.parts.dialer, this.appends.take())));
+      turn.signal.throwIfAborted();
       this.opened = opened;
       reporter.describeSession();
       this.running = { mode };
       this.prompts++;
-      const response = await agent.request('session/prompt', { sessionId, prompt });
+      const { language } = turn.start.requester;
+      const response = await agent.request('session/prompt', { sessionId, prompt, _meta: { language } });
       this.running = undefined;
       reporter.countTokens(response);
       await this.steering;
@@ -240,11 +247,20 @@ export class Exchange implements Listener {
       return;
     if (this.asking > 0) return;
     const notes = this.unsaid.splice(0);
-    const messages = this.appends.take().map(messageBlock);
-    if (notes.length + messages.length === 0) return;
-    this.steering = this.steering.then(async () => {
-      if (!(await this.steer(opened, [...notes, ...messages]))) this.owed.push(...messages);
-    });
+    const appends = this.appends.take();
+    if (notes.length + appends.length === 0) return;
+    this.deliver(opened, () => appendedPrompt(this.turn, opened, this.parts.dialer, appends), notes);
+  }
+
+  /** What people said reaches the running prompt, or else a further one. `notes` are worth no further prompt. */
+  private deliver(opened: Opened, said: () => Promise<acp.ContentBlock[]>, notes: acp.ContentBlock[] = []) {
+    this.steering = this.steering
+      .then(async () => {
+        const blocks = await said();
+        if (!opened.steerable || !(await this.steer(opened, [...notes, ...blocks])))
+          this.owed.push(...blocks);
+      })
+      .catch((error) => this.turn.abort(new TurnFailure('workspace_error', messageOf(error))));
   }
 
   /** Returns whether the running prompt took it in. */

@@ -1,9 +1,14 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import { mayUseAgentCommand } from '@gonggong/protocol';
 import type { Dialer } from '../link/dialer.ts';
-import { buildPrompt, textBlock } from './prompt.ts';
-import type { Session } from './session.ts';
+import { attachmentBlocks } from '../workspaces/attachments.ts';
+import type { Append } from './appends.ts';
+import { buildPrompt, messageBlock, quoteNote, textBlock } from './prompt.ts';
+import type { Opened, Session } from './session.ts';
 import { type Turn, TurnFailure } from './turn.ts';
+
+const readableBy = ({ takesImages }: Opened, blocks: acp.ContentBlock[]) =>
+  blocks.filter(({ type }) => takesImages || type !== 'image');
 
 /** A model or an effort that the agent does not have is said on the card, and the turn goes on. */
 export async function applyChoices({ start, transcript }: Turn, session: Session) {
@@ -31,12 +36,19 @@ export async function firstPrompt(turn: Turn, session: Session, dialer: Dialer):
       .api('GET /api/daemon/runs/:runId/history', { runId: start.runId })
       .catch(() => history);
   }
-  const { driver, takesImages } = await session.open();
-  const instructions = await driver.instructions?.();
+  const opened = await session.open();
+  const instructions = await opened.driver.instructions?.();
   const changed = instructions === session.instructions ? undefined : instructions;
   session.instructions = instructions;
-  return [
-    ...buildPrompt(start, history, changed),
-    ...turn.extraPrompt.filter(({ type }) => takesImages || type !== 'image'),
-  ];
+  return [...buildPrompt(start, history, changed), ...readableBy(opened, turn.extraPrompt)];
+}
+
+/** Messages that were added to the turn, each with what it quotes and with its files. */
+export async function appendedPrompt(turn: Turn, opened: Opened, dialer: Dialer, appends: Append[]) {
+  const blocks: acp.ContentBlock[] = [];
+  for (const { message, quote, attachments } of appends) {
+    if (quote) blocks.push(textBlock(quoteNote(quote)));
+    blocks.push(messageBlock(message), ...(await attachmentBlocks(dialer, turn, attachments)));
+  }
+  return readableBy(opened, blocks);
 }

@@ -1,3 +1,4 @@
+import { rm } from 'node:fs/promises';
 import { totalmem } from 'node:os';
 import { clip, messageOf, type RunResult, type ToDaemon } from '@gonggong/protocol';
 import type { Agents } from '../agents/index.ts';
@@ -6,13 +7,13 @@ import type { Feature, Platform } from '../feature.ts';
 import type { Authorize } from '../permissions/index.ts';
 import { Appends } from './appends.ts';
 import type { Session } from './session.ts';
-import { type Launch, seatOf, Turn, TurnFailure } from './turn.ts';
+import { type Launch, seatOf, sessionFile, Turn, TurnFailure } from './turn.ts';
 
 const ADAPTER_IDLE_MS = 10 * 60_000;
 /** For an adapter that was started because someone was typing. */
 const WARM_IDLE_MS = 2 * 60_000;
 /** No adapter is started ahead of its turn once adapters, at about 300 MB each, hold an eighth of the memory. */
-const WARM_MAX_ADAPTERS = Math.min(8, Math.ceil(totalmem() / 8 / 300e6));
+export const WARM_MAX_ADAPTERS = Math.min(8, Math.ceil(totalmem() / 8 / 300e6));
 const DETAIL_MAX_CHARS = 4000;
 
 interface Seat {
@@ -52,6 +53,8 @@ export function sessions(parts: SessionParts, agents: Agents, features: Feature[
   const turns = new Map<string, { turn: Turn; appends: Appends }>();
   let acp: Awaited<ReturnType<typeof importAcp>> | undefined;
   let closed = false;
+  /** Early starts go one at a time, so that each counts those before it. */
+  let warming = Promise.resolve();
 
   function seatNamed(name: string) {
     const seat = seats.get(name) ?? { queue: Promise.resolve(), turns: 0 };
@@ -130,18 +133,26 @@ export function sessions(parts: SessionParts, agents: Agents, features: Feature[
     seat: Seat,
     { groupId, botId, agent, session: wanted, mcpServers = [] }: ToDaemon<'seat.warm'>,
   ) {
-    const others = [...seats.values()].filter((other) => other !== seat && other.session?.alive);
     const ready = agents.known().some((info) => info.agent === agent && info.state === 'ready');
-    if (closed || seat.turns > 0 || !ready || others.length >= WARM_MAX_ADAPTERS) return;
+    if (closed || seat.turns > 0 || !ready) return;
     const launch = { cwd: '', ...seat.launch, mcpServers };
     const seating = { seat: seatOf(groupId, botId), groupId, botId, agent, session: wanted, launch };
     for (const feature of features) await feature.foreseeLaunch?.(seating);
-    if (!launch.cwd) return;
+    const others = [...seats.values()].filter((other) => other !== seat && other.session?.alive);
+    if (closed || !launch.cwd || others.length >= WARM_MAX_ADAPTERS) return;
     const before = seat.session;
     const { session } = await sessionFor(seat, seating);
     if (session !== before) closeWhenIdle(seat, WARM_IDLE_MS);
     else seat.idle?.refresh();
     session.open().catch((err) => parts.log.debug({ err }, 'Cannot start an adapter ahead of its turn'));
+  }
+
+  /** A session belongs to its workspace. With it go the agent's transcripts, and its link to the owner's login. */
+  async function forget(seat: Seat, name: string) {
+    await seat.session?.close();
+    const folders = [...agents.profiles.keys()].map((agent) => parts.home.path('agents', agent, name));
+    for (const path of [parts.home.path(sessionFile(name)), ...folders])
+      await rm(path, { recursive: true, force: true, maxRetries: 3 });
   }
 
   return {
@@ -161,11 +172,18 @@ export function sessions(parts: SessionParts, agents: Agents, features: Feature[
         // A stop can overtake its start. Accepting the run here makes the start a repeat.
         parts.spool.accept(runId)?.send({ t: 'run.done', reason: 'stopped', prompted: false });
       },
-      'run.append': ({ runId, message }) => turns.get(runId)?.appends.add(message),
+      'run.append': (append) => turns.get(append.runId)?.appends.add(append),
+      'workspace.release'({ groupId, botId }) {
+        const name = seatOf(groupId, botId);
+        const seat = seatNamed(name);
+        seat.queue = seat.queue
+          .then(() => forget(seat, name))
+          .catch((err) => parts.log.warn({ err }, "Cannot remove an agent's folder"));
+      },
       'seat.warm'(command) {
         const seat = seatNamed(seatOf(command.groupId, command.botId));
         if (seat.turns > 0) return;
-        seat.queue = seat.queue
+        seat.queue = warming = Promise.all([seat.queue, warming])
           .then(() => warm(seat, command))
           .catch((err) => parts.log.debug({ err }, 'Cannot foresee a launch'));
       },

@@ -8,11 +8,13 @@ export const noteBlock = (text: string) => textBlock(`<gonggong-note>${text}</go
 
 /** It begins with our words, so a group's text is never read as a slash command. */
 export const messageBlock = ({ author, text }: PromptMessage) =>
-  textBlock(`Message from ${author}:\n${text}`);
+  textBlock(`Message from ${author}:\n${text.trimEnd()}`);
 
 /** Further lines are indented, so that no message can pass itself off as another speaker's. */
 const quoted = ({ id, author, text }: PromptMessage) =>
   `[${id}] ${author}: ${text.replaceAll('\n', '\n    ')}`;
+
+export const quoteNote = (quote: PromptMessage) => `The message below refers to:\n${quoted(quote)}`;
 
 /** The context, then the message. */
 export function buildPrompt(
@@ -28,7 +30,7 @@ export function buildPrompt(
     ...prompt.notes,
     history.omitted > 0 && `${history.omitted} earlier messages are left out.`,
     history.messages.length > 0 && `Recent messages:\n${history.messages.map(quoted).join('\n')}`,
-    prompt.quote && `The message below refers to:\n${quoted(prompt.quote)}`,
+    prompt.quote && quoteNote(prompt.quote),
   ];
   return [textBlock(context.filter(Boolean).join('\n\n')), messageBlock(prompt.message)];
 }

@@ -21,6 +21,8 @@ export class Reporter {
   private usage?: Usage;
   private costUsd?: number;
   private context?: { used: number; size: number };
+  /** What the server was last told, as JSON. */
+  private told = '';
   private plan = '';
   /** Adapters stream a provider's error as if it were text. It is shown only once the turn goes on or ends well. */
   private held?: { text: string; messageId?: string };
@@ -56,6 +58,7 @@ export class Reporter {
       case 'tool_call':
         this.heard = true;
         this.release();
+        this.reportUsage();
         return void this.calls.update(update);
       case 'tool_call_update':
         // A command of an earlier turn may end during this one.
@@ -111,7 +114,8 @@ export class Reporter {
 
   finish(succeeded: boolean): Usage | undefined {
     this.calls.endAll(succeeded ? 'completed' : 'failed');
-    return this.usage && { ...this.usage, costUsd: this.costUsd };
+    if (!this.usage && this.costUsd === undefined) return undefined;
+    return { inputTokens: 0, outputTokens: 0, cachedTokens: 0, ...this.usage, costUsd: this.costUsd };
   }
 
   private showPlan(entries: acp.PlanEntry[]) {
@@ -122,11 +126,19 @@ export class Reporter {
     this.plan = JSON.stringify(plan);
   }
 
+  private reportUsage() {
+    const { context, costUsd } = this;
+    const now = JSON.stringify([context, costUsd]);
+    if (context && now !== this.told)
+      this.turn.send({ t: 'run.event', event: { kind: 'usage', context, costUsd } });
+    this.told = now;
+  }
+
+  /** A cost is passed on once the agent works on. One that comes with the answer must not get that answer stopped. */
   private countContext({ used, size, cost }: acp.UsageUpdate) {
     const context = { used: count(used), size: count(size) };
-    if (context.used !== this.context?.used || context.size !== this.context.size)
-      this.turn.send({ t: 'run.event', event: { kind: 'usage', context } });
     this.context = context;
+    this.reportUsage();
     // A context that has shrunk was compacted, and may have lost the repository's instructions.
     if (context.used < this.session.contextUsed * 0.8) this.session.instructions = undefined;
     this.session.contextUsed = context.used;

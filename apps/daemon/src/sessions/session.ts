@@ -8,7 +8,7 @@ import type { AgentProfile, Driver, Host, Seating } from '../agents/profile.ts';
 import type { Platform } from '../feature.ts';
 import { type Adapter, type AdapterClient, startAdapter } from './adapter.ts';
 import { type ChoiceName, findChoice, toSessionConfig } from './choices.ts';
-import { TurnFailure } from './turn.ts';
+import { sessionFile, TurnFailure } from './turn.ts';
 
 export const START_MAX_MS = 120_000;
 /** A broken connection is most often a process that is about to report its exit. */
@@ -67,7 +67,7 @@ export class Session {
     private readonly seating: Seating,
     private readonly parts: Pick<Platform, 'home' | 'processes' | 'log'>,
   ) {
-    this.file = `sessions/${seating.seat}.json`;
+    this.file = sessionFile(seating.seat);
   }
 
   get config(): SessionConfig {
@@ -210,10 +210,18 @@ export class Session {
       },
     });
     await driver.prepare?.(agent);
-    const setup = { ...driver.setup, cwd: this.seating.launch.cwd };
-    const { sessionId, configOptions } =
-      (await this.resume(agent, can, setup)) ??
-      (await agent.request<acp.NewSessionResponse>('session/new', setup));
+    const begin = async (mcpServers: acp.McpServer[]) => {
+      const setup = { ...driver.setup, mcpServers, cwd: this.seating.launch.cwd };
+      return (
+        (await this.resume(agent, can, setup)) ?? agent.request<acp.NewSessionResponse>('session/new', setup)
+      );
+    };
+    const { mcpServers } = driver.setup;
+    // Many agents take HTTP servers without saying so. One that refuses them works without the team's tools.
+    const { sessionId, configOptions } = await begin(mcpServers).catch((error) => {
+      if (!(error instanceof acp.RequestError) || can?.mcpCapabilities?.http) throw error;
+      return begin(mcpServers.filter((server) => 'command' in server));
+    });
     this.options = configOptions ?? [];
     const { model, effort } = this.config;
     this.defaults = { model: model?.current, effort: effort?.current, ...this.defaults };

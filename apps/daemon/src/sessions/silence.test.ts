@@ -7,7 +7,7 @@ import { createAgents } from '../agents/index.ts';
 import { Home } from '../home/home.ts';
 import { Spool } from '../link/spool.ts';
 import { Processes } from '../processes/processes.ts';
-import { sessions } from './index.ts';
+import { sessions, WARM_MAX_ADAPTERS } from './index.ts';
 
 const root = join(import.meta.dirname, '../../../..');
 const fixture = JSON.parse(readFileSync(join(root, 'packages/protocol/fixtures/s2d.run.start.json'), 'utf8'));
@@ -76,4 +76,18 @@ test('an adapter that hangs before or during initialize is killed', async () => 
     });
     expect(await running()).toEqual([]);
   }
+});
+
+test('only so many adapters are started ahead of their turns', async () => {
+  const drive = vi.fn(() => new Promise(() => {}));
+  const agents = {
+    profiles: new Map([['slow', { drive }]]),
+    known: () => [{ agent: 'slow', state: 'ready' }],
+  };
+  const early = sessions({ home, processes, log, spool }, agents, [{ foreseeLaunch: workspace.prepareTurn }]);
+  for (let n = 0; n < WARM_MAX_ADAPTERS + 3; n++)
+    early.commands['seat.warm']({ groupId: `group${n}`, botId: 'bot', agent: 'slow', session: { epoch: 0 } });
+  await vi.waitUntil(() => drive.mock.calls.length > 0, 45_000);
+  await early.close();
+  expect(drive).toHaveBeenCalledTimes(WARM_MAX_ADAPTERS);
 });

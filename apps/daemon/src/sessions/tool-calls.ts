@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type * as acp from '@agentclientprotocol/sdk';
 import { type Action, clip, TOOL_OUTPUT_EDGE_CHARS, type ToolCall } from '@gonggong/protocol';
 import { diffsOf, pathsOf, rawString, rawValue } from '../agents/plain.ts';
+import { isPrivatePath } from '../permissions/private-files.ts';
 import type { Transcript } from './transcript.ts';
 
 const DIFFS_MAX = 20;
@@ -69,8 +70,9 @@ export function toToolCall(call: acp.ToolCallUpdate, terminal?: string): ToolCal
     rawValue(call._meta, 'terminal_exit', 'exit_code') ??
     rawValue(call.rawOutput, 'exit_code') ??
     rawValue(call.rawOutput, 'exitCode');
-  // The diff of an edit that is then refused would show the group what a private file holds.
-  const diffs = call.status === 'completed' ? diffsOf(call).slice(0, DIFFS_MAX) : [];
+  // The whole group reads this. An edit that is yet to be allowed may be of any file on the machine.
+  const carriedOut = call.status === 'completed' ? diffsOf(call) : [];
+  const diffs = carriedOut.filter(({ path }) => !isPrivatePath(path)).slice(0, DIFFS_MAX);
   const diffEdge = Math.floor(TOOL_OUTPUT_EDGE_CHARS / diffs.length);
   return {
     kind: mcp ? 'mcp' : (KINDS[call.kind ?? 'other'] ?? 'other'),

@@ -35,6 +35,9 @@ export interface Launch {
 
 export const seatOf = (groupId: string, botId: string) => `${groupId}.${botId}`;
 
+/** Where, in the daemon's home, a seat's session is saved. */
+export const sessionFile = (seat: string) => `sessions/${seat}.json`;
+
 /** One run, while this machine works on it. */
 export class Turn {
   /** The same for every turn of one Bot in one group, and safe as a file name. */

@@ -58,10 +58,13 @@ export async function saveAttachment(dialer: Dialer, turn: Turn, attachment: Att
   return [...parts, name].join('/');
 }
 
-/** Saves the message's files and tells the agent where. Images also go into the prompt itself. */
-export async function addAttachments(dialer: Dialer, turn: Turn) {
-  const attachments = turn.start.attachments ?? [];
-  if (attachments.length === 0) return;
+/** Saves a message's files, and gives what tells the agent where. Images also go into the prompt itself. */
+export async function attachmentBlocks(
+  dialer: Dialer,
+  turn: Turn,
+  attachments: Attachment[] = [],
+): Promise<Turn['extraPrompt']> {
+  if (attachments.length === 0) return [];
   const lines = ['Files attached to this message, saved in your workspace:'];
   const images: Turn['extraPrompt'] = [];
   let budget = PROMPT_IMAGES_MAX_BYTES;
@@ -80,5 +83,5 @@ export async function addAttachments(dialer: Dialer, turn: Turn) {
       lines.push(`- ${attachment.name} could not be saved: ${messageOf(error)}`);
     }
   }
-  turn.extraPrompt.push({ type: 'text', text: lines.join('\n') }, ...images);
+  return [{ type: 'text', text: lines.join('\n') }, ...images];
 }

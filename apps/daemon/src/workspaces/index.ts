@@ -4,7 +4,7 @@ import type { Feature, Platform } from '../feature.ts';
 import { requireAllowedFolder } from '../permissions/ceiling.ts';
 import type { Authorize } from '../permissions/index.ts';
 import { type Turn, TurnFailure } from '../sessions/turn.ts';
-import { addAttachments, saveAttachment } from './attachments.ts';
+import { attachmentBlocks, saveAttachment } from './attachments.ts';
 import { compare, onePatch } from './diff.ts';
 import { readContent, readTree, resolveFile } from './files.ts';
 import type { Folder } from './folder.ts';
@@ -133,7 +133,7 @@ export async function workspaces(
       const { granted, release } = locks.claim(folder.path);
       working.set(turn, { release });
       await unlessStopped(turn, granted);
-      await addAttachments(dialer, turn);
+      turn.extraPrompt.push(...(await attachmentBlocks(dialer, turn, turn.start.attachments)));
       const changes = new TurnChanges(turn, folder, records);
       working.set(turn, { release, changes });
       await unlessStopped(turn, changes.begin());

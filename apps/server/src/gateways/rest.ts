@@ -9,6 +9,7 @@ import {
   parseJson,
 } from '@gonggong/protocol';
 import type { FastifyError, FastifyInstance, FastifyRequest } from 'fastify';
+import { z } from 'zod';
 import { requireUser, SESSION_COOKIE } from '../features/accounts/sessions.ts';
 import { requireGroupAdmin, requireMember } from '../features/groups/members.ts';
 import { requireMachine } from '../features/machines/machines.ts';
@@ -32,6 +33,17 @@ async function admit(db: Db, { access }: Endpoint, request: FastifyRequest, fiel
 /** An upload's handler reads the body itself, whatever type the sender gives it. */
 async function leaveUnparsed({ raw }: FastifyRequest) {
   raw.headers['content-type'] = 'application/octet-stream';
+}
+
+/** A parameter that is left blank, as in `?before=&limit=`, is not given, unless blank is a value of it. */
+function givenQuery({ input }: Endpoint, { query }: FastifyRequest) {
+  const takesBlank = (name: string) =>
+    input instanceof z.ZodObject &&
+    Object.hasOwn(input.shape, name) &&
+    input.shape[name].safeParse('').success;
+  return Object.fromEntries(
+    Object.entries(query as object).filter(([name, value]) => value !== '' || takesBlank(name)),
+  );
 }
 
 function asProblem(error: FastifyError | Problem): Problem | undefined {
@@ -87,7 +99,9 @@ export async function serveRest(
       async handler(request, reply) {
         requireSameOrigin(request.raw, origin());
         reply.header('cache-control', 'no-store');
-        const fromUrl = parseJson(JSON.stringify(Object.assign({}, request.query, request.params)));
+        const fromUrl = parseJson(
+          JSON.stringify(Object.assign(givenQuery(endpoint, request), request.params)),
+        );
         const fields = { ...(request.body as object), ...(fromUrl as object) };
         const caller = await admit(store.read, endpoint, request, fields);
         const call = () => handle({ ...caller, input: parseInput(endpoint.input, fields), request, reply });

@@ -29,7 +29,7 @@ export const RunStart = message('run.start', {
   runId: Id,
   group: z.object({ id: Id, name: z.string() }),
   bot: z.object({ id: Id, name: z.string(), agent: AgentType, instructions: z.string() }),
-  requester: z.object({ id: Id, name: z.string(), isOwner: z.boolean() }),
+  requester: z.object({ id: Id, name: z.string(), isOwner: z.boolean(), language: z.string().optional() }),
   policy: Policy,
   session: z.object({
     /** Goes up when the group asks for a fresh session. */
@@ -63,7 +63,8 @@ export type RunStart = z.infer<typeof RunStart>;
 export const RunEvent = z.discriminatedUnion('kind', [
   ...Step.options,
   z.object({ kind: z.literal('plan'), plan: Plan }),
-  z.object({ kind: z.literal('usage'), context: ContextUsage }),
+  /** `costUsd` is what the run has cost so far. */
+  z.object({ kind: z.literal('usage'), context: ContextUsage, costUsd: Usage.shape.costUsd }),
 ]);
 export type RunEvent = z.infer<typeof RunEvent>;
 

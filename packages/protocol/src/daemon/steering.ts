@@ -8,7 +8,12 @@ export const toServer = [
 ] as const;
 
 export const toDaemon = [
-  message('run.append', { runId: Id, message: PromptMessage }),
+  message('run.append', {
+    runId: Id,
+    message: PromptMessage,
+    quote: PromptMessage.optional(),
+    attachments: RunStart.shape.attachments,
+  }),
   /** Someone is typing to this Bot, so its adapter may start now. It is not repeated. */
   message('seat.warm', {
     groupId: Id,

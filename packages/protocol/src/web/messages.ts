@@ -83,12 +83,14 @@ export const NewMessage = InGroup.extend({
     .optional(),
   model: z.string().max(200).optional(),
   effort: z.string().max(50).optional(),
+  /** The sender's, such as `zh-CN`. Without it, the first of `Accept-Language` counts. */
+  language: z.string().max(35).optional(),
 });
 export type NewMessage = z.infer<typeof NewMessage>;
 
 /** The latest messages, or those before, after or around one. */
 export const PageQuery = InGroup.extend({
-  before: Id.or(z.literal('')).optional(),
+  before: Id.optional(),
   after: Id.optional(),
   around: Id.optional(),
   threadId: Id.optional(),

@@ -24,8 +24,10 @@ export function chat({ store }: Pick<Platform, 'store'>, features: Feature[]): F
     routes: {
       'DELETE /api/groups/:groupId/messages/:messageId': ({ input, user }) =>
         store.write((tx) => deleteAsMember(tx, user.id, input)),
-      'POST /api/groups/:groupId/messages': ({ input, user }) =>
-        store.write((tx) => sendMessage(tx, user.id, input)),
+      'POST /api/groups/:groupId/messages': ({ input, user, request }) => {
+        const language = input.language ?? /^[\w-]{2,35}/.exec(request.headers['accept-language'] ?? '')?.[0];
+        return store.write((tx) => sendMessage(tx, user.id, { ...input, language }));
+      },
       async 'GET /api/groups/:groupId/timeline'({ input }) {
         const { groupId } = input;
         const rev = await revisionOf(db, groupId);

@@ -3,7 +3,7 @@ import type { Db } from '../../platform/db/database.ts';
 import type { Tx } from '../../platform/store.ts';
 import { getGroup } from '../groups/groups.ts';
 import { seatedBots } from '../groups/seats.ts';
-import { mentionedIn } from '../messages/mentioned.ts';
+import { type Mentioned, mentionedIn } from '../messages/mentioned.ts';
 import { postMessage } from '../messages/messages.ts';
 import { requestRun } from '../runs/dispatch.ts';
 
@@ -17,10 +17,15 @@ declare module '../../platform/store.ts' {
 }
 
 /** The Bots that a text mentions. Alone with one Bot in a direct chat, a person need not name it. */
-export async function addressedBots(db: Db, groupId: string, text: string): Promise<Bot[]> {
+export async function addressedBots(
+  db: Db,
+  groupId: string,
+  text: string,
+  mentioned?: Mentioned,
+): Promise<Bot[]> {
   const bots = (await seatedBots(db, groupId)).map(({ bot }) => bot);
   if (bots.length === 0) return [];
-  const { botIds } = await mentionedIn(db, groupId, text);
+  const { botIds } = mentioned ?? (await mentionedIn(db, groupId, text));
   if (botIds.length > 0 || bots.length !== 1)
     return botIds.flatMap((botId) => bots.filter(({ id }) => id === botId));
   const { kind, members } = await getGroup(db, groupId);
@@ -29,7 +34,7 @@ export async function addressedBots(db: Db, groupId: string, text: string): Prom
 
 /** Stores a person's message and starts the runs that it asks for. Repeating it changes nothing. */
 export async function sendMessage(tx: Tx, userId: string, input: NewMessage, extras: MessageExtras = {}) {
-  const { groupId, clientId, text, model, effort } = input;
+  const { groupId, clientId, text, model, effort, language } = input;
   const sent = await tx.db
     .selectFrom('messages')
     .select('id')
@@ -50,12 +55,20 @@ export async function sendMessage(tx: Tx, userId: string, input: NewMessage, ext
   await tx.emit('message.sending', { input, userId, extras });
   if (!text.trim() && Object.keys(extras).length === 0)
     throw new Problem('invalid_input', 'text: The message is empty');
-  const message = await postMessage(tx, { ...input, author: { kind: 'user', id: userId }, extras });
-  const addressed = { message, userId, bots: await addressedBots(tx.db, groupId, text) };
+  const mentioned = await mentionedIn(tx.db, groupId, text);
+  const message = await postMessage(tx, {
+    ...input,
+    author: { kind: 'user', id: userId },
+    extras,
+    mentioned,
+  });
+  const addressed = { message, userId, bots: await addressedBots(tx.db, groupId, text, mentioned) };
   await tx.emit('message.addressed', addressed);
   const runIds: string[] = [];
   for (const bot of addressed.bots) {
-    runIds.push(await requestRun(tx, { message, bot, requesterId: userId, options: { model, effort } }));
+    runIds.push(
+      await requestRun(tx, { message, bot, requesterId: userId, options: { model, effort, language } }),
+    );
   }
   return { id: message.id, runIds };
 }

@@ -30,13 +30,18 @@ export async function recordStart(tx: Tx, { id, requesterId, groupId, messageId 
  * Agents total their tokens only when a turn ends. Until then, what the context has grown by stands in:
  * each of those tokens was read or written at least once. Returns the owner, if the run is a lent one.
  */
-export async function recordSpending(tx: Tx, runId: string, news: { context?: ContextUsage; usage?: Usage }) {
+export async function recordSpending(
+  tx: Tx,
+  runId: string,
+  news: { context?: ContextUsage; costUsd?: number; usage?: Usage },
+) {
   const row = await tx.db.selectFrom('lentRuns').selectAll().where('runId', '=', runId).executeTakeFirst();
   if (!row) return undefined;
   const context = news.context?.used ?? row.context;
   const total = (news.usage?.inputTokens ?? 0) + (news.usage?.outputTokens ?? 0);
   const tokens = Math.max(total, row.tokens + Math.max(0, context - row.context));
-  const microUsd = Math.min(Math.round((news.usage?.costUsd ?? 0) * MICRO), 1e15) || row.microUsd;
+  const microUsd =
+    Math.min(Math.round((news.usage?.costUsd ?? news.costUsd ?? 0) * MICRO), 1e15) || row.microUsd;
   await tx.db.updateTable('lentRuns').set({ tokens, microUsd, context }).where('runId', '=', runId).execute();
   return row.ownerId;
 }

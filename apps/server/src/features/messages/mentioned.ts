@@ -22,6 +22,8 @@ export async function mentionedIn(db: Db, groupId: string, text: string) {
   };
 }
 
+export type Mentioned = Awaited<ReturnType<typeof mentionedIn>>;
+
 const namesIn = (db: Db, groupId: string) =>
   db
     .selectFrom('seats')

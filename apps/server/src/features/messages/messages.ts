@@ -11,7 +11,7 @@ import { type Db, fromJson } from '../../platform/db/database.ts';
 import { newId } from '../../platform/ids.ts';
 import type { Tx } from '../../platform/store.ts';
 import { revise } from '../groups/revisions.ts';
-import { mentionedIn } from './mentioned.ts';
+import { type Mentioned, mentionedIn } from './mentioned.ts';
 import type { MessageRow } from './tables.ts';
 
 declare module '../../platform/store.ts' {
@@ -79,13 +79,15 @@ export interface Post {
   threadId?: string | null;
   quoteId?: string;
   extras?: MessageExtras;
+  /** From a caller that has read the text already. */
+  mentioned?: Mentioned;
 }
 
 export async function postMessage(tx: Tx, post: Post): Promise<Message> {
   const { groupId, author, text } = post;
   const parent = post.threadId ? await getMessageRow(tx.db, groupId, post.threadId) : undefined;
   const marks: MessageMarks = {
-    mentions: (await mentionedIn(tx.db, groupId, text)).userIds,
+    mentions: (post.mentioned ?? (await mentionedIn(tx.db, groupId, text))).userIds,
     quote: post.quoteId ? quoteOf(await getMessage(tx.db, groupId, post.quoteId)) : undefined,
   };
   const { message } = await revise(tx, groupId, async (rev) => {

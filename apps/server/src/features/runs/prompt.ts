@@ -107,7 +107,12 @@ export async function buildStart(tx: Tx, run: StoredRun): Promise<RunStart> {
     runId: run.id,
     group: { id: groupId, name: names.group },
     bot: { id: bot.id, name: bot.name, agent: bot.agent, instructions: bot.instructions },
-    requester: { id: run.requesterId, name: names.requester, isOwner: run.requesterId === bot.ownerId },
+    requester: {
+      id: run.requesterId,
+      name: names.requester,
+      isOwner: run.requesterId === bot.ownerId,
+      language: run.options.language,
+    },
     policy: policyOf(bot, seat),
     session: {
       epoch: seat.sessionEpoch,

@@ -9,6 +9,7 @@ import type { RunRow } from './tables.ts';
 export interface RunOptions {
   model?: string;
   effort?: string;
+  language?: string;
 }
 
 /** A run as the server holds it. `toRun` gives the part that members see. */

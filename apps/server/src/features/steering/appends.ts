@@ -14,7 +14,7 @@ import { getBot } from '../bots/bots.ts';
 import { getSeat } from '../groups/seats.ts';
 import { tellMachine } from '../machines/link.ts';
 import { withAuthorNames } from '../messages/authors.ts';
-import { toMessage } from '../messages/messages.ts';
+import { getMessage, toMessage } from '../messages/messages.ts';
 import { requestRun } from '../runs/dispatch.ts';
 import { getRun } from '../runs/runs.ts';
 
@@ -34,7 +34,14 @@ export async function checkAppend(
 }
 
 async function appendCommands(db: Db, runId: string, messages: Message[]): Promise<DaemonCommand[]> {
-  return (await withAuthorNames(db, messages)).map((message) => ({ t: 'run.append', runId, message }));
+  const commands: DaemonCommand[] = [];
+  // The daemon saves the attachments itself, so the text need not name them.
+  for (const { attachments, ...own } of messages) {
+    const quoted = own.quoteId ? await getMessage(db, own.groupId, own.quoteId) : undefined;
+    const [message, quote] = await withAuthorNames(db, quoted?.deleted === false ? [own, quoted] : [own]);
+    if (message) commands.push({ t: 'run.append', runId, message, quote, attachments });
+  }
+  return commands;
 }
 
 /** Steers the run with the message. If the run is not at work, the message asks its Bot anew. */
@@ -42,9 +49,7 @@ export async function append(tx: Tx, runId: string, addressed: Hooks['message.ad
   const { message } = addressed;
   const run = await getRun(tx.db, runId);
   addressed.bots = addressed.bots.filter(({ id }) => id !== run.botId);
-  // Attachments are fetched when a turn is prepared, so they need a turn of their own.
-  if (!isActive(run.status) || run.stoppedBy || message.attachments)
-    return void addressed.bots.push(await getBot(tx.db, run.botId));
+  if (!isActive(run.status) || run.stoppedBy) return void addressed.bots.push(await getBot(tx.db, run.botId));
   await tx.db.insertInto('appends').values({ messageId: message.id, runId, takenAt: null }).execute();
   for (const command of await appendCommands(tx.db, runId, [message]))
     tellMachine(tx, run.machineId, command);
