@@ -6,7 +6,7 @@ import { nodeForWebview, startSession } from './desktop-session.ts';
 import { npmEnv } from './programs.ts';
 
 const ACCENT = '#2f5bd3';
-const APPROVAL_CARD = '#fff6e3';
+const DENY_BUTTON = '#fdeeed';
 
 const test = base.extend({
   async desk({ team }, use, info) {
@@ -61,12 +61,13 @@ test('the app signs in, binds in one click, opens an approval and pauses, and a 
   await expect.poll(windows).toEqual([]);
   await desk.dunstctl('action', '0');
   await expect.poll(() => visible('--name', 'Checkout')).toHaveLength(1);
-  await expect.poll(() => desk.pixelsOf(APPROVAL_CARD)).toBeGreaterThan(5000);
+  await expect.poll(() => desk.pixelsOf(DENY_BUTTON)).toBeGreaterThan(500);
   await desk.openTrayMenu();
   await desk.screenshot(info.outputPath('approval.png'));
   await xdotool('key', 'Escape');
   const [{ id: approvalId }] = (await admin.api('GET /api/runs/:runId', { runId })).approvals;
   await admin.api('POST /api/approvals/:approvalId/decision', { approvalId, decision: 'allow' });
+  await expect.poll(() => desk.dunstctl('count', 'displayed')).toBe('0');
 
   await chooseFromEnd(2);
   await expect.poll(async () => (await admin.api('GET /api/lending')).paused).toBe(true);

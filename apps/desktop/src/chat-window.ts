@@ -18,6 +18,8 @@ const waitingPage = (origin: string) =>
 export class ChatWindow {
   private readonly window: BrowserWindow;
   private readonly webview: Webview;
+  /** Held, because it must outlast the webview. */
+  private readonly context: unknown;
   private linkOpenedAt = 0;
 
   constructor(
@@ -37,9 +39,10 @@ export class ChatWindow {
       event.preventDefault();
       this.window.hide();
     });
+    this.context = app.createWebContext({ dataDirectory });
     this.webview = this.window.createWebview({
       html: waitingPage(origin),
-      webContext: app.createWebContext({ dataDirectory }),
+      webContext: this.context,
       // This would let any page read the clipboard. Copying and pasting by hand need none of it.
       clipboard: false,
       hotkeysZoom: true,
