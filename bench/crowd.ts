@@ -23,7 +23,10 @@ export async function openWebSocket({ url, cookie }: Pick<Client, 'url' | 'cooki
     skipUTF8Validation: true,
   });
   socket.on('error', () => socket.terminate());
-  for (let ready = false; !ready; ) ready = String(await once(socket, 'message')).includes('"ready"');
+  await new Promise((resolve, reject) => {
+    socket.on('message', (frame) => String(frame).includes('"ready"') && resolve(null)).once('error', reject);
+  });
+  socket.removeAllListeners('message');
   return socket;
 }
 
