@@ -2,10 +2,13 @@ import type { AddressInfo } from 'node:net';
 import { Problem } from '@gonggong/protocol';
 import type { FastifyInstance } from 'fastify';
 
+/** After a restart every browser and machine dials at once. Node's default of 511 would make most wait for TCP to retry. */
+const BACKLOG = 4096;
+
 /** Listens, and returns the port. A failure names the address and the fix. */
 export async function listen(app: FastifyInstance, host: string, port: number): Promise<number> {
   try {
-    await app.listen({ host, port });
+    await app.listen({ host, port, backlog: BACKLOG });
     return (app.server.address() as AddressInfo).port;
   } catch (error) {
     const causes: Record<string, string> = {
