@@ -161,8 +161,12 @@ test('a new password ends every other way in, and lifts a lock-out', async () =>
   const ben = await team.addUser('Ben');
   const username = await usernameOf(ben);
   const { token } = await ben.api('POST /api/me/tokens', { name: 'Old' });
-  await admin.api('PUT /api/users/:userId/password', { userId: ben.id, password: 'a new password' });
-  for (const api of [ben.api, withToken(token)])
+  const late = new Client(team.url);
+  await Promise.all([
+    admin.api('PUT /api/users/:userId/password', { userId: ben.id, password: 'a new password' }),
+    late.login(username, PASSWORD).catch(() => 'The reset came first'),
+  ]);
+  for (const api of [ben.api, late.api, withToken(token)])
     await expect(api('GET /api/groups')).rejects.toEqual(refusal('unauthorized'));
   await ben.login(username, 'a new password');
 

@@ -1,4 +1,5 @@
 import type { LucideIcon } from 'lucide-react';
+import { useEffect, useRef } from 'react';
 import { cx } from './classes.ts';
 import { moveFocus } from './keys.ts';
 
@@ -11,8 +12,16 @@ interface Props<V extends string> {
 }
 
 export function Tabs<V extends string>({ label, value, tabs, onChange, className }: Props<V>) {
+  const list = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const [bar, tab] = [list.current, list.current?.querySelector('[aria-selected=true]')];
+    if (!bar || !tab) return;
+    const [outer, inner] = [bar.getBoundingClientRect(), tab.getBoundingClientRect()];
+    bar.scrollLeft += Math.max(0, inner.right - outer.right) + Math.min(0, inner.left - outer.left);
+  }, [value]);
   return (
     <div
+      ref={list}
       role="tablist"
       aria-label={label}
       className={cx('flex min-w-0 gap-0.5 overflow-x-auto [scrollbar-width:none]', className)}

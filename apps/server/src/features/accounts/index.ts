@@ -1,4 +1,5 @@
 import { Problem, USER_HEADER, User } from '@gonggong/protocol';
+import type { Db } from '../../platform/db/database.ts';
 import type { Feature, Platform } from '../../platform/feature.ts';
 import { limitFailures } from '../../platform/rate-limits.ts';
 import { audit } from '../audit/audit.ts';
@@ -33,15 +34,21 @@ export function accounts({ store, config, origin }: Pick<Platform, 'store' | 'co
       },
       'POST /api/auth/login': ({ input: { username, password }, request, reply }) =>
         limitFailures(store, loginLimits(request.ip, username), async () => {
-          const row = await store.read
-            .selectFrom('users')
-            .selectAll()
-            .where('username', '=', username)
-            .executeTakeFirst();
-          if (!(await verifyPassword(password, row?.passwordHash)) || row?.deactivatedAt !== null) {
-            throw new Problem('wrong_credentials', 'The username or the password is wrong');
-          }
-          await store.write((tx) => signIn(tx, row.id, reply, origin()));
+          const find = (db: Db) =>
+            db
+              .selectFrom('users')
+              .selectAll()
+              .where('username', '=', username)
+              .where('deactivatedAt', 'is', null)
+              .executeTakeFirst();
+          const wrong = () => new Problem('wrong_credentials', 'The username or the password is wrong');
+          const row = await find(store.read);
+          if (!(await verifyPassword(password, row?.passwordHash)) || !row) throw wrong();
+          await store.write(async (tx) => {
+            // The password may have been reset while it was being checked.
+            if ((await find(tx.db))?.passwordHash !== row.passwordHash) throw wrong();
+            await signIn(tx, row.id, reply, origin());
+          });
           return toUser(row);
         }),
       async 'POST /api/auth/logout'({ user, reply }) {

@@ -2,7 +2,7 @@ import { API_TOKENS_PER_USER, Problem } from '@gonggong/protocol';
 import type { Db } from '../../platform/db/database.ts';
 import type { Feature, Platform } from '../../platform/feature.ts';
 import { newSecret } from '../../platform/ids.ts';
-import { createSession, requireBrowser, signOut, TOKEN_PREFIX } from '../accounts/sessions.ts';
+import { createSession, requireBrowser, requireUser, signOut, TOKEN_PREFIX } from '../accounts/sessions.ts';
 import { audit } from '../audit/audit.ts';
 import { DAY_MS } from '../settings/settings.ts';
 
@@ -25,7 +25,8 @@ export function apiTokens({ store }: Pick<Platform, 'store'>): Feature {
       'GET /api/me/tokens': async ({ user }) => ({ items: await tokensOf(store.read, user.id) }),
       'POST /api/me/tokens': ({ input: { name, days }, user, request }) =>
         store.write(async (tx) => {
-          requireBrowser(user);
+          // Asked again here, so that no token comes from a sign-in that a reset has just ended.
+          requireBrowser(await requireUser(tx.db, request.raw));
           if ((await tokensOf(tx.db, user.id)).length >= API_TOKENS_PER_USER)
             throw new Problem('conflict', `You have ${API_TOKENS_PER_USER} tokens; revoke one first`);
           const token = TOKEN_PREFIX + newSecret();

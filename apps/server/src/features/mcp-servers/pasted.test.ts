@@ -39,6 +39,13 @@ test.each([
   expect(() => read(servers)).toThrow(cause);
 });
 
+test('look-alike spaces and letters in a type or a header are read as meant', () => {
+  const [{ server }] = read({
+    a: { type: 'ｈｔｔｐ', url: 'http://localhost', headers: { A: 'Bearer\u00a0ｘ' } },
+  });
+  expect(server).toMatchObject({ type: 'http', headers: [{ name: 'A', value: 'Bearer x' }] });
+});
+
 test('an outline hides secrets, and shows whatever decides which code runs', () => {
   const args = [
     '--api-key',

@@ -1,6 +1,7 @@
 import {
   BUILT_IN_SERVER,
   cleanText,
+  foldName,
   type McpServer,
   messageOf,
   NAME_MAX_CHARS,
@@ -11,7 +12,9 @@ import { z } from 'zod';
 
 /** Reads the `mcpServers` JSON of Claude, Cursor, Gemini, VS Code and their like. No error quotes a value. */
 
-const Text = z.union([z.string(), z.number(), z.boolean()]).transform((value) => cleanText(String(value)));
+const Text = z
+  .union([z.string(), z.number(), z.boolean()], 'Give a text or a number')
+  .transform((value) => cleanText(String(value)));
 const Values = z.record(z.string(), Text).nullish();
 const Trimmed = z.string().trim().nullish();
 const Entry = z.object({
@@ -77,7 +80,7 @@ const pairs = (values: z.infer<typeof Values>) =>
 
 function serverOf(name: string, entry: Entry): McpServer {
   const url = entry.url || entry.serverUrl || entry.httpUrl;
-  const type = (entry.type ?? entry.transport)?.toLowerCase().replace(/[\s_-]/g, '');
+  const type = foldName(entry.type ?? entry.transport ?? '').replace(/[^a-z]/g, '');
   const unsupported = (['cwd', 'envFile'] as const).find((key) => entry[key]);
   if (unsupported)
     throw refuse(`${name}: ${unsupported} cannot be set, since it starts on each member's machine`);
@@ -91,7 +94,11 @@ function serverOf(name: string, entry: Entry): McpServer {
     throw refuse(`${name}: the url must start with http:// or https://`);
   if (address.username || address.password)
     throw refuse(`${name}: put the credentials in a header, not before the host`);
-  const headers = pairs(entry.headers);
+  // Text copied from a web page or typed through an input method has look-alike spaces and letters.
+  const headers = pairs(entry.headers).map((header) => ({
+    ...header,
+    value: header.value.normalize('NFKC'),
+  }));
   const broken = headers.find((header) => !/^[\w.-]+$/.test(header.name) || /[^ -~]/.test(header.value));
   if (broken) throw refuse(`${name}: the header ${broken.name} must be one line of ASCII`);
   return { type: 'http', name, url, headers };

@@ -45,5 +45,5 @@ export function namesOf({ host, publicUrl, previewDomain }: Listening): string[]
 
 /** A server with a public address that it does not serve itself is behind a proxy, by default one on this machine. */
 export function trustedProxies(config: Listening & Pick<ServerConfig, 'trustProxy'>): string[] | false {
-  return config.trustProxy ?? (config.publicUrl && !usesTls(config) ? ['loopback'] : false);
+  return config.trustProxy ?? (config.publicUrl && !usesTls(config) ? ['127.0.0.1', '::1'] : false);
 }
