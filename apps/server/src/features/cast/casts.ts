@@ -83,7 +83,7 @@ export async function updateCast(tx: Tx, preview: PreviewRow, changes: Partial<C
   if (controllerId) await setDeadline(tx, CONTROL_DEADLINE, id, tx.now + CONTROL_MS);
   else await clearDeadline(tx, CONTROL_DEADLINE, id);
   await audit(tx, {
-    action: controllerId ? 'window.control_given' : 'window.control_ended',
+    action: controllerId ? 'window.control-given' : 'window.control-ended',
     actorId,
     groupId,
     botId,
