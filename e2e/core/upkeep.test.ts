@@ -193,6 +193,9 @@ test('a service finds a declared agent under a bare PATH, and disconnecting remo
   );
 
   const [, unit] = /installed: (.*)/.exec((await laptop.cli('service', 'install')).stdout);
+  expect(JSON.parse(readFileSync(join(laptop.home, 'service-env.json'), 'utf8')).PATH.split(':')[0]).toBe(
+    bin,
+  );
   const words = /^ExecStart=\/bin\/sh (.*)/m.exec(readFileSync(unit, 'utf8'))[1].match(/"[^"]*"/g);
   const args = words.map((word) => JSON.parse(word).replace(/([%$])\1/g, '$1'));
   laptop.daemon = startProcess('/bin/sh', args, { HOME: dir, PATH: '/nonexistent' });

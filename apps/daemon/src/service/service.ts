@@ -19,9 +19,13 @@ const STEP_TIMEOUT_MS = 20_000;
 const CARRIED =
   /^((https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|npm_config_registry|LANG|LC_ALL|XDG_(CONFIG|DATA)_HOME|CLAUDE_CONFIG_DIR|CODEX_HOME|GONGGONG_(ADAPTER_\w+|LOG_LEVEL|PASS_ENV))$/i;
 
-/** Node's real folder comes first, because some version managers put a link on PATH that ends with the shell. */
+/**
+ * Some version managers put a link on PATH that ends with the shell, so Node's real folder is added. Where PATH has
+ * it already it keeps its place: /usr/bin must not get ahead of the owner's own programs.
+ */
 function carriedEnv(env: NodeJS.ProcessEnv) {
-  const PATH = [...new Set([dirname(process.execPath), ...pathFolders(env)])].join(delimiter);
+  const [nodeFolder, folders] = [dirname(process.execPath), pathFolders(env)];
+  const PATH = (folders.includes(nodeFolder) ? folders : [nodeFolder, ...folders]).join(delimiter);
   const passed = (env.GONGGONG_PASS_ENV ?? '').split(/[\s,]+/);
   const kept = Object.entries(env).filter(([name]) => CARRIED.test(name) || passed.includes(name));
   return { ...Object.fromEntries(kept), PATH };
