@@ -120,9 +120,14 @@ test('work moves to another machine with its commits, files and conversation, an
   expect([git(b, 'branch', '--show-current'), stateOf(b)]).toEqual(['coupons', stateOf(a)]);
   expect(readFileSync(join(b, '新 文件.bin'))).toEqual(readFileSync(join(a, '新 文件.bin')));
   git(b, 'fsck', '--strict');
+  const seat = { groupId, botId: next.botId };
+  await until(
+    async () =>
+      (await ben.api('GET /api/groups/:groupId/bots/:botId/workspace', seat)).state.git?.branch === 'coupons',
+  );
 
   const more = await ana.turn(groupId, '@Bo ::write cart.js Done');
-  await ben.api('GET /api/groups/:groupId/bots/:botId/diff', { groupId, botId: more.botId, scope: 'base' });
+  await ben.api('GET /api/groups/:groupId/bots/:botId/diff', { ...seat, scope: 'base' });
   await collide([]);
   commitAll(b, 'Finish');
   expect((await carry(more, adaId)).end).toEqual({ reason: 'answered' });
@@ -148,6 +153,9 @@ test("the receiver's own work is never overwritten, and its policy holds", async
   git(b, 'config', 'core.autocrlf', 'true');
   git(b, 'checkout', '-q', 'cart.js');
   const seat = { groupId, botId: boId };
+  git(b, 'update-ref', 'MERGE_HEAD', 'HEAD~');
+  expect((await carry()).end.detail).toContain('middle of a merge');
+  git(b, 'update-ref', '-d', 'MERGE_HEAD');
   await ben.api('PUT /api/groups/:groupId/bots/:botId', { ...seat, tier: 'read-only' });
   expect((await carry()).end.detail).toContain('may not write');
   await ben.api('PUT /api/groups/:groupId/bots/:botId', { ...seat, tier: 'workspace' });

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isBranchName, type PackedWork, Problem } from '@gonggong/protocol';
 import { compare } from '../workspaces/diff.ts';
@@ -17,6 +17,9 @@ export interface Receiver {
   /** Always make a branch: with this name, or with a free one. */
   newBranch?: string | true;
 }
+
+/** What git keeps while a merge or the like waits to be finished. */
+const UNFINISHED = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply'];
 
 const refusal = (why: string) => new Problem('conflict', `Nothing was changed. ${why}`);
 const has = (git: Git, commit: string) => resolveRef(git, `${commit}^{commit}`);
@@ -63,6 +66,8 @@ async function chooseBranch(
 /** Checks the pack's objects, which come from someone else's machine, and stores them in the shadow repository. */
 async function store(folder: Folder, { commit, fork }: PackedWork, pack: Buffer, receiver: Receiver) {
   const { raw, gitDir } = await openWhole(folder);
+  if (gitDir && UNFINISHED.some((name) => existsSync(join(gitDir, name))))
+    throw refusal('This folder is in the middle of a merge or a rebase');
   if (fork && gitDir && !(await has(raw, fork.commit))) await receiver.fetch(fork.branch);
   if (fork && !(await has(raw, fork.commit)))
     throw refusal(

@@ -109,6 +109,8 @@ export async function workspaces(
       const folder = folderAt(turn.launch.cwd);
       await work(folder);
       await working.get(turn)?.changes?.beginAgain();
+      folder.names.forget();
+      seats.refreshAround(folder.path);
     },
 
     foreseeLaunch({ seat, launch }) {

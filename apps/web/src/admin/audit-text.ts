@@ -147,6 +147,8 @@ export const actions: Record<string, string | undefined> = catalogue(
     'user.role-changed': 'Role changed',
     'user.password-reset': 'Password reset',
     'user.linked': 'Single sign-on linked',
+    'work.checked_out': 'Work checked out',
+    'work.continued': 'Work continued',
     'workspace.moved': 'Folder changed',
   },
   {
@@ -205,6 +207,8 @@ export const actions: Record<string, string | undefined> = catalogue(
     'user.role-changed': '修改角色',
     'user.password-reset': '重置密码',
     'user.linked': '关联单点登录',
+    'work.checked_out': '检出工作',
+    'work.continued': '接续工作',
     'workspace.moved': '更换工作目录',
   },
 );

@@ -18,7 +18,12 @@ export function LimitsForm({ values, inherited, readOnly, saving, save }: Props)
     const given = Object.fromEntries(
       names.flatMap((name) => (value(name) ? [[name, Number(value(name))]] : [])),
     );
-    save({ ...given, previews: offForTeam ? values.previews : !!value('previews') });
+    // Checkpoints are switched on a page of their own.
+    save({
+      ...given,
+      checkpoints: values.checkpoints,
+      previews: offForTeam ? values.previews : !!value('previews'),
+    });
   }
   return (
     <Form
