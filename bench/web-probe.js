@@ -21,6 +21,12 @@ async function painted(check) {
 window.probe = {
   usableAt: painted(usable),
 
+  /** The same moment in an app whose markup is not ours: this text, and somewhere to type. */
+  usableWith: (text) =>
+    painted(
+      () => document.querySelector('textarea, [contenteditable]') && document.body.textContent.includes(text),
+    ),
+
   /** From Enter to the message being in the page and laid out, and how many frames began without it. */
   async send(text) {
     const input = document.querySelector('textarea');

@@ -1,6 +1,7 @@
 // The web app in headless Chromium at 1440 × 900, against real server and daemon processes.
 // - Cold load: an empty cache, 10 Mbit/s and 40 ms, until a frame shows messages and the composer. The entry is
-//   every script requested until then, at its gzipped size.
+//   every script requested until then, at its gzipped size. Loads of HAPI alternate with ours; its chat has 20
+//   short messages, and ours 100,000. The ratio is its median over ours.
 // - Send: Enter until the message is in the page and laid out. Switch: a click until the other chat is drawn.
 // - Scroll: 150 px a frame through a group of 100,000 messages, up from its end and both ways from its middle.
 // - Stream: five mock agents write Markdown into one group at once.
@@ -12,22 +13,37 @@ import { ROOT, type Team } from '@gonggong/testkit';
 import { type Browser, chromium, type Page } from '@playwright/test';
 import { findChromium } from '../tools/testkit/src/chromium.ts';
 import { type Figure, figure, median, percentile } from './measure.ts';
+import { startHapi } from './peers/hapi.ts';
 import { startSeeded } from './seed.ts';
 
 const NETWORK = { offline: false, latency: 40, downloadThroughput: 1_250_000, uploadThroughput: 1_250_000 };
+const HAPI_TURNS = 10;
+/** No page, a peer's included, reaches another host. */
+const LOOPBACK_ONLY = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1';
 const PARAGRAPH = 'The **total** is recomputed in `restoreCart`, so a coupon applies once. '.repeat(3);
 const SECTION = `## Step\\n\\n${PARAGRAPH}\\n\\n- one\\n- two\\n\\n\`\`\`ts\\nconst total = items.reduce(sum, 0);\\n\`\`\`\\n\\n`;
 
-async function newPage(browser: Browser, team: Team) {
+async function probedPage(browser: Browser, baseURL: string) {
   const context = await browser.newContext({
-    baseURL: team.url,
+    baseURL,
     viewport: { width: 1440, height: 900 },
     serviceWorkers: 'block',
   });
-  const [name = '', value = ''] = team.admin.cookie.split('=');
-  await context.addCookies([{ name, value, url: team.url }]);
   await context.addInitScript({ path: join(import.meta.dirname, 'web-probe.js') });
   return context.newPage();
+}
+
+async function newPage(browser: Browser, team: Team) {
+  const page = await probedPage(browser, team.url);
+  const [name = '', value = ''] = team.admin.cookie.split('=');
+  await page.context().addCookies([{ name, value, url: team.url }]);
+  return page;
+}
+
+async function throttle(page: Page) {
+  const cdp = await page.context().newCDPSession(page);
+  await cdp.send('Network.enable');
+  await cdp.send('Network.emulateNetworkConditions', NETWORK);
 }
 
 async function show(page: Page, path: string) {
@@ -35,14 +51,29 @@ async function show(page: Page, path: string) {
   return page.evaluate<number>('probe.usableAt');
 }
 
-async function coldLoad(browser: Browser, team: Team, groupId: string): Promise<Figure[]> {
+/** Gives HAPI a chat, and returns a function that times one cold load of it. */
+async function hapiLoader(browser: Browser, hapi: Awaited<ReturnType<typeof startHapi>>) {
+  const { sessionId, turn } = await hapi.addAgent();
+  for (let n = 1; n <= HAPI_TURNS; n++) await turn(`::say Answer number ${n}.`, () => {});
+  return async () => {
+    const page = await probedPage(browser, hapi.url);
+    await page.addInitScript(`localStorage['hapi_access_token::${hapi.url}'] = '${hapi.accessToken}'`);
+    await throttle(page);
+    await page.goto(`/sessions/${sessionId}`, { waitUntil: 'commit' });
+    const usableAt = await page.evaluate<number>(`probe.usableWith('Answer number ${HAPI_TURNS}.')`);
+    await page.context().close();
+    return usableAt;
+  };
+}
+
+async function coldLoad(browser: Browser, team: Team, groupId: string, loadHapi: () => Promise<number>) {
   const times: number[] = [];
+  const hapiTimes: number[] = [];
   let paths: string[] = [];
   for (let n = 0; n < 5; n++) {
+    hapiTimes.push(await loadHapi());
     const page = await newPage(browser, team);
-    const cdp = await page.context().newCDPSession(page);
-    await cdp.send('Network.enable');
-    await cdp.send('Network.emulateNetworkConditions', NETWORK);
+    await throttle(page);
     const usableAt = await show(page, `/g/${groupId}`);
     times.push(usableAt);
     paths = await page.evaluate(
@@ -57,6 +88,8 @@ async function coldLoad(browser: Browser, team: Team, groupId: string): Promise<
     figure('web.entry-js-kb', sizes.reduce((sum, size) => sum + size, 0) / 1000, 'kB'),
     figure('web.requests-before-usable', paths.length + 1, 'requests'),
     figure('web.cold-load-p50', median(times), 'ms'),
+    figure('web.cold-load-p50.hapi', median(hapiTimes), 'ms'),
+    figure('web.usable.vs-hapi', median(hapiTimes) / median(times), 'x'),
   ];
 }
 
@@ -169,8 +202,14 @@ export async function run(): Promise<Figure[]> {
   const { team, big, smallGroupIds } = await startSeeded(100_000);
   let browser: Browser | undefined;
   try {
-    browser = await chromium.launch({ executablePath });
-    const cold = await coldLoad(browser, team, big.groupId);
+    browser = await chromium.launch({ executablePath, args: [LOOPBACK_ONLY] });
+    const hapi = await startHapi();
+    let cold: Figure[];
+    try {
+      cold = await coldLoad(browser, team, big.groupId, await hapiLoader(browser, hapi));
+    } finally {
+      await hapi.stop();
+    }
     const page = await newPage(browser, team);
     return [
       ...cold,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { brotliCompressSync, constants, gzipSync } from 'node:zlib';
 import tailwindcss from '@tailwindcss/vite';
 import react from '@vitejs/plugin-react';
-import { defineConfig, type Plugin } from 'vite';
+import { build, defineConfig, type Plugin } from 'vite';
 
 /** The server sends these copies as they are, and spends nothing on compression. */
 const precompress: Plugin = {
@@ -23,10 +23,36 @@ const precompress: Plugin = {
   },
 };
 
+/** Puts `head-start.ts` before all else in the page, as a small script that shares no chunk with the app. */
+function headStart(): Plugin {
+  const name = 'head-start.js';
+  return {
+    name: 'head-start',
+    apply: 'build',
+    async buildStart() {
+      const entry = join(import.meta.dirname, 'src/shell/head-start.ts');
+      const [built] = [
+        await build({
+          configFile: false,
+          logLevel: 'warn',
+          build: { write: false, lib: { entry, name: 'headStart', formats: ['iife'] } },
+        }),
+      ].flat();
+      if (!built || !('output' in built)) throw new Error(`${entry} was not built`);
+      this.emitFile({ type: 'asset', name, source: built.output[0].code });
+    },
+    transformIndexHtml(html, { bundle = {} }) {
+      const file = Object.values(bundle).find((one) => one.type === 'asset' && one.names.includes(name));
+      if (!file) throw new Error(`${name} is not in the bundle`);
+      return html.replace('<title>', `<script src="/${file.fileName}"></script>\n    <title>`);
+    },
+  };
+}
+
 const server = `http://127.0.0.1:${process.env.GONGGONG_PORT ?? 7420}`;
 
 export default defineConfig({
-  plugins: [react(), tailwindcss(), precompress],
+  plugins: [react(), tailwindcss(), headStart(), precompress],
   build: {
     target: 'es2023',
     modulePreload: { polyfill: false },

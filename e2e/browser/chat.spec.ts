@@ -77,6 +77,7 @@ test('unread counts, the inbox and the tab agree across devices, and a muted gro
   const ana = await team.addUser('Ana');
   const { id } = await team.admin.api('POST /api/groups', { name: 'Launch', memberIds: [ana.id] });
   const [desk, laptop] = await Promise.all([open(ana, '/inbox'), open(ana, '/inbox')]);
+  await ana.send(id, 'Good night');
   await team.admin.send(id, 'Morning');
   await expect(desk).toHaveTitle(/• /);
   await team.admin.send(id, '@Ana can you look?');
@@ -86,18 +87,29 @@ test('unread counts, the inbox and the tab agree across devices, and a muted gro
 
   await laptop.getByRole('link', { name: /Admin mentioned you/ }).click();
   await expect(timeline(laptop)).toContainText('can you look?');
+  const marked = laptop.locator('[data-row]', { has: laptop.locator('[data-unread-marker]') });
+  await expect(marked).toContainText(/New.*Morning/);
   await expect(desk.getByText('Nothing waits for you')).toBeVisible();
   await expect(sidebarLine(desk, id).getByLabel(/unread/)).toHaveCount(0);
   await expect(desk).not.toHaveTitle(/[•(]/);
+
+  await sidebarLine(desk, id).click();
+  await expect(timeline(desk)).toContainText('Morning');
+  await expect(desk.locator('[data-unread-marker]')).toHaveCount(0);
 
   await laptop.getByRole('button', { name: 'Mute' }).click();
   await expect(sidebarLine(desk, id).getByLabel('Muted')).toBeVisible();
 });
 
-test('people see each other come, type and go', async ({ team, open }) => {
+test('people start a direct chat, and see each other come, type and go', async ({ team, open }) => {
   const [ana, ben] = await Promise.all([team.addUser('Ana'), team.addUser('Ben')]);
-  const { id } = await ana.api('POST /api/direct-chats', { userId: ben.id });
-  const [anas, bens] = await Promise.all([open(ana, `/g/${id}`), open(ben, `/g/${id}`)]);
+  const [anas, bens] = await Promise.all([open(ana, '/inbox'), open(ben, '/inbox')]);
+  await anas.getByRole('button', { name: 'New direct message' }).click();
+  await anas.getByLabel('Find by name').fill((await ben.api('GET /api/auth/session')).user.username);
+  await anas.getByRole('dialog').getByRole('button', { name: /Ben/ }).first().click();
+  await expect(anas.getByRole('heading', { level: 1 })).toHaveText('Ben');
+  const [{ id }] = (await ben.api('GET /api/groups')).items;
+  await sidebarLine(bens, id).click();
   await expect(sidebarLine(anas, id).locator('[data-online]')).toBeVisible();
   await expect(sidebarLine(bens, id).locator('[data-online]')).toBeVisible();
   await composer(bens).fill('Hel');

@@ -30,7 +30,7 @@ async function createBot(page, name) {
   await expect(dialog).toBeHidden();
 }
 
-test('two people go from an empty server to using each other’s Bots', async ({ open }) => {
+test('two people go from an empty server to using each other’s Bots, and part again', async ({ open }) => {
   test.slow();
   const up = gonggong(['up', '--port', '0'], computer('ana'));
   processes.push(up);
@@ -90,16 +90,34 @@ test('two people go from an empty server to using each other’s Bots', async ({
   await send(ana, '@Bolt ::say Hello from the second machine');
   await expect(runCard(ana)).toContainText('Hello from the second machine');
 
+  await composer(ben).fill('a private draft');
   await ben.getByTitle('Account').click();
   await ben.getByRole('menuitem', { name: 'Sign out' }).click();
+  await ben.getByRole('dialog').getByRole('button', { name: 'Sign out' }).click();
   await ben.getByLabel('Username').fill(' BEN ');
   await ben.getByLabel('Password').fill('not the password');
   await ben.keyboard.press('Enter');
   await expect(ben.getByRole('alert')).toHaveText('The username or the password is wrong.');
+  expect(await ben.evaluate(() => JSON.stringify(localStorage))).not.toContain('a private draft');
   await expectAccessible(ben);
   await ben.getByLabel('Password').fill(PASSWORD);
   await ben.keyboard.press('Enter');
   await expect(timeline(ben).locator('[data-run]').last()).toContainText('Hello from the second machine');
+
+  const confirm = (page) => page.getByRole('dialog').getByRole('button', { name: 'Remove' }).click();
+  await ana.getByRole('link', { name: /Chat settings/ }).click();
+  await ana.getByRole('button', { name: 'Manage Ben' }).click();
+  await ana.getByRole('menuitem', { name: 'Remove from the group' }).click();
+  await confirm(ana);
+  await expect(ana.getByRole('main').getByText(/^(Ben|Bolt)$/)).toHaveCount(0);
+  await expect(ben.getByText('There is nothing here')).toBeVisible();
+  for (const kind of ['bots', 'machines']) {
+    const line = ben.getByRole('navigation').locator(`a[href^="/${kind}/"]`);
+    await line.click();
+    await ben.getByRole('main').getByRole('button', { name: 'Remove', exact: true }).click();
+    await confirm(ben);
+    await expect(line).toHaveCount(0);
+  }
 
   await ben.goto(invitation);
   await expect(ben.getByRole('heading', { name: 'This link does not work' })).toBeVisible();

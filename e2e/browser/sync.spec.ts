@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { startProxy } from '@gonggong/testkit';
+import { PASSWORD, startProxy } from '@gonggong/testkit';
 import { composer, expect, runCard, send, test, timeline } from './fixtures.ts';
 import { line, postLines, scrollThrough, upTo } from './scrolling.ts';
 
@@ -100,6 +100,29 @@ test('messages typed offline survive a reload, and are sent once and in order', 
   await expect(timeline(page).locator('[data-message] .markdown')).toHaveText(['first', 'second']);
   await expect(page.locator('[data-unsent]')).toHaveCount(0);
   await expect(composer(page)).toHaveValue('still a draft');
+});
+
+test('what one person left unsent is never shown to the next, nor sent as them', async ({ team, open }) => {
+  const [ana, ben] = await Promise.all([team.addUser('Ana'), team.addUser('Ben')]);
+  const { id: groupId } = await ana.api('POST /api/groups', { name: 'Shared desk', memberIds: [ben.id] });
+  const { username } = (await ben.api('GET /api/auth/session')).user;
+  const page = await open(ana, `/g/${groupId}`, { serviceWorkers: 'block' });
+  await page.route('**/messages', (route) => route.abort());
+  await send(page, 'from Ana');
+  await composer(page).fill('a draft of Ana');
+
+  // Ben signs in from another tab while this one keeps trying.
+  const other = await page.context().newPage();
+  await other.goto('/api/health');
+  await other.evaluate(() => localStorage.removeItem('gonggong:user'));
+  await other.request.post('/api/auth/login', { data: { username, password: PASSWORD } });
+  await other.goto(`/g/${groupId}`);
+  await expect(other.getByTitle('Account')).toContainText('Ben');
+  const retried = page.waitForResponse('**/messages');
+  await page.unroute('**/messages');
+  expect((await retried).status()).toBe(401);
+  await expect(composer(other)).toHaveValue('');
+  await expect(timeline(other)).not.toContainText('from Ana');
 });
 
 test('a hidden tab is current when it returns', async ({ team, machine, open }) => {

@@ -1,6 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { Agent } from 'node:http';
+import { TUNNEL_MAX_LASTING_STREAMS } from '@gonggong/protocol';
 import { exposeService, freePort, sampleSite, startProxy, Team, until, Visitor } from '@gonggong/testkit';
 import { afterAll, describe, expect, test } from 'vitest';
 
@@ -191,6 +192,24 @@ describe('relaying', () => {
     await direct('/vanish');
     await broken;
     expect([await closed, (await unanswered).notice]).toEqual([1006, 'stopped']);
+  });
+
+  test('a machine with no room for another stream says that it is busy, until one closes', async () => {
+    const path = '/stream?type=text/event-stream';
+    const streams = [];
+    while (streams.length < TUNNEL_MAX_LASTING_STREAMS)
+      streams.push(...(await Promise.all(Array.from({ length: 32 }, () => viewer.stream(path)))));
+    const refused = await viewer.get(path);
+    expect([refused.status, refused.notice]).toEqual([503, 'busy']);
+    expect(refused.text).toMatch(/The machine is busy.*location\.replace/s);
+    expect((await viewer.get('/')).status).toBe(200);
+
+    for (const stream of streams) stream.destroy();
+    await allClosed();
+    const admitted = await viewer.stream(path);
+    expect(admitted.statusCode).toBe(200);
+    admitted.destroy();
+    await allClosed();
   });
 
   test('a tunnel that is cut says so, and comes back', async () => {

@@ -4,6 +4,8 @@ import { useStore } from 'zustand';
 import { useShallow } from 'zustand/react/shallow';
 import { request } from './api.ts';
 import { queryClient, refetch } from './queries.ts';
+import { groupIdInUrl } from './shell/first-screen.ts';
+import { personalKey } from './signed-in.ts';
 import { type Entity, GroupSync, type Kind, LiveSocket, Outbox, StepSync } from './sync/index.ts';
 
 /** A request that a dead connection swallows must not hold up the ones that wait for it. */
@@ -18,8 +20,6 @@ export const stepSync = new StepSync(api, (notify) => requestAnimationFrame(noti
 export const outbox = new Outbox(api, async (groupId, messageId) => {
   if (!groupSync.get(groupId).entities.message?.has(messageId)) await groupSync.catchUp(groupId);
 });
-
-export const groupIdInUrl = () => /^\/g\/([\w-]{1,64})(\/|$)/.exec(location.pathname)?.[1];
 
 const listeners = new Set<(event: WebEvent) => void>();
 
@@ -51,8 +51,8 @@ export const socket = new LiveSocket({
 });
 
 /** Called once, when it is known who is signed in. Signing out reloads the page. */
-export function goLive(userId: string) {
-  const prefix = `gonggong:outbox:${userId}:`;
+export function goLive() {
+  const prefix = personalKey('outbox:');
   outbox.open({
     load: () =>
       Object.entries<string>(localStorage).flatMap(([key, json]) =>

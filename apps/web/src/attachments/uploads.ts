@@ -6,14 +6,14 @@ import {
   toRequest,
 } from '@gonggong/protocol';
 import { create } from 'zustand';
-import { userHeaders } from '../api.ts';
+import { personalKey, userHeaders } from '../signed-in.ts';
 import { type ComposerTarget, getDraft, holdSending, targetKey, updateDraft } from '../composer/drafts.ts';
 import { formatBytes } from '../i18n.ts';
 import { toastError } from '../ui/index.ts';
 import { t } from './text.ts';
 
 /** The names of attachments in drafts, which hold only ids. */
-const NAMES_KEY = 'gonggong:attachments';
+const namesKey = () => personalKey('attachments');
 const REMEMBERED = 100;
 
 export interface Upload {
@@ -30,7 +30,7 @@ const update = (change: (uploads: Upload[]) => Upload[]) =>
   useUploads.setState(({ uploads }) => ({ uploads: change(uploads) }));
 let serial = 0;
 
-export const uploaded = (): Attachment[] => JSON.parse(localStorage.getItem(NAMES_KEY) ?? '[]');
+export const uploaded = (): Attachment[] => JSON.parse(localStorage.getItem(namesKey()) ?? '[]');
 
 export function setAttachments(target: ComposerTarget, change: (ids: string[]) => string[]) {
   const { attachmentIds = [], ...fields } = getDraft(target).fields;
@@ -66,7 +66,7 @@ function upload(target: ComposerTarget, file: File) {
   request.onload = () => {
     if (request.status !== 200) return failed();
     const attachment: Attachment = request.response;
-    localStorage.setItem(NAMES_KEY, JSON.stringify([...uploaded().slice(-REMEMBERED), attachment]));
+    localStorage.setItem(namesKey(), JSON.stringify([...uploaded().slice(-REMEMBERED), attachment]));
     setAttachments(target, (ids) => [...ids, attachment.id]);
   };
   request.send(file);

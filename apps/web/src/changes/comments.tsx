@@ -1,5 +1,6 @@
 import type { Bot } from '@gonggong/protocol';
 import { Send, X } from 'lucide-react';
+import { personalKey } from '../signed-in.ts';
 import { create } from 'zustand';
 import { createJSONStorage, persist } from 'zustand/middleware';
 import { outbox } from '../live.ts';
@@ -19,7 +20,7 @@ interface Comment {
 
 const useComments = create(
   persist<{ comments: Comment[] }>(() => ({ comments: [] }), {
-    name: 'gonggong:comments',
+    name: personalKey('comments'),
     storage: createJSONStorage(() => sessionStorage),
   }),
 );

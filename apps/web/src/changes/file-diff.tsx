@@ -1,6 +1,6 @@
 import { type ChangedFile, type FilePatch, mediaType } from '@gonggong/protocol';
 import { Binary, Equal } from 'lucide-react';
-import { useMemo } from 'react';
+import { useEffect, useMemo, useState } from 'react';
 import { VList } from 'virtua';
 import { CODE_CLASS, Code, languageOf, NUMBER_CLASS } from '../files/code-lines.tsx';
 import { Callout, cx, Empty } from '../ui/index.ts';
@@ -72,6 +72,26 @@ function Images({ path, patch }: { path: string; patch: FilePatch }) {
   );
 }
 
+/** The first slice at once, and the whole when the rest has been parsed, a slice in each task. */
+function useLines(hunks: string) {
+  const { first, slices, parsed } = useMemo(() => {
+    const slices = parseHunks(hunks);
+    const first = slices.next().value ?? [];
+    return { first, slices, parsed: [...first] };
+  }, [hunks]);
+  const [finished, setFinished] = useState<typeof parsed>();
+  useEffect(() => {
+    let timer = setTimeout(function parseNext() {
+      const { value } = slices.next();
+      if (!value) return parsed.length > first.length && setFinished(parsed);
+      parsed.push(...value);
+      timer = setTimeout(parseNext);
+    });
+    return () => clearTimeout(timer);
+  }, [first, slices, parsed]);
+  return finished === parsed ? parsed : first;
+}
+
 /** Only the rows on screen are drawn, so the length of a diff hardly counts. */
 export function FileDiff({
   file,
@@ -85,7 +105,7 @@ export function FileDiff({
   review: string;
 }) {
   const { path } = file;
-  const items = useMemo(() => parseHunks(patch.hunks), [patch.hunks]);
+  const items = useLines(patch.hunks);
   const rows = useMemo(() => toRows(items, split), [items, split]);
   // Line endings are worth a mark only where they differ.
   const markCrlf = useMemo(() => items.some((item) => typeof item === 'object' && !item.ending), [items]);

@@ -4,7 +4,7 @@ import { parseHunks, toRows } from './rows.ts';
 const HUNKS =
   '@@ -7,4 +7,4 @@ total\n same\n--- dashes\r\n-gone\n+@@ new\n same\n+last\n\\ No newline at end of file\n';
 const shown = (split) =>
-  toRows(parseHunks(HUNKS), split)
+  toRows([...parseHunks(HUNKS)].flat(), split)
     .slice(1)
     .map((row) =>
       row.map((line) => line && [line.oldNumber, line.newNumber, line.code.text, line.ending].join('|')),
@@ -19,6 +19,13 @@ test('lines are numbered on both sides, whatever they begin or end with', () => 
     '10|9|same|',
     '|10|last|none',
   ]);
+});
+
+test('a long diff comes in slices, which lose no line and no mark', () => {
+  const slices = [...parseHunks(`@@ -0,0 +1,9999 @@\n${'+line\n'.repeat(9999)}\\ No newline at end of file\n`)];
+  expect(slices[0].length).toBeLessThan(9999);
+  expect(slices.flat()).toHaveLength(10_000);
+  expect(slices.flat().at(-1)).toMatchObject({ newNumber: 9999, ending: 'none' });
 });
 
 test('side by side, added lines stand beside those that they replace', () => {

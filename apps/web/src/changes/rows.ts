@@ -11,11 +11,19 @@ export interface DiffLine {
 /** A hunk's heading, or what stands side by side: one line when unified, and two when split. */
 export type Row = string | (DiffLine | undefined)[];
 
-export function parseHunks(hunks: string): (string | DiffLine)[] {
-  const items: (string | DiffLine)[] = [];
+const SLICE_LINES = 5000;
+
+/** Yields the lines a slice at a time, so that a long diff need not be parsed in one task. */
+export function* parseHunks(hunks: string): Generator<(string | DiffLine)[], undefined> {
+  let items: (string | DiffLine)[] = [];
   let [oldNumber, newNumber, oldSide, newSide] = [0, 0, codeLines(), codeLines()];
   for (const raw of hunks.split('\n')) {
     const sign = raw[0];
+    // A `\` marks the line before it, so it stays in that line's slice.
+    if (items.length >= SLICE_LINES && sign !== '\\') {
+      yield items;
+      items = [];
+    }
     if (sign === '@') {
       const [, from, to] = /^@@ -(\d+)\S* \+(\d+)/.exec(raw) ?? [];
       [oldNumber, newNumber, oldSide, newSide] = [Number(from), Number(to), codeLines(), codeLines()];
@@ -36,7 +44,7 @@ export function parseHunks(hunks: string): (string | DiffLine)[] {
       });
     }
   }
-  return items;
+  yield items;
 }
 
 export function toRows(items: (string | DiffLine)[], split: boolean): Row[] {

@@ -1,5 +1,6 @@
 import type { NewMessage } from '@gonggong/protocol';
 import { create } from 'zustand';
+import { personalKey } from '../signed-in.ts';
 
 /** Where a composer sends: a group's timeline, or a thread in it. */
 export interface ComposerTarget {
@@ -16,20 +17,21 @@ export interface Draft {
 }
 
 export const EMPTY_DRAFT: Draft = { text: '', fields: {} };
-const PREFIX = 'gonggong:draft:';
+const storageKey = (key = '') => personalKey(`draft:${key}`);
 
 export const targetKey = ({ groupId, threadId = '' }: ComposerTarget) => `${groupId}:${threadId}`;
 
 const useDrafts = create<Record<string, Draft>>(() => ({}));
 const useHolds = create<Record<string, number>>(() => ({}));
-let owner = '';
 
-/** Drafts are kept in this browser, for each person who signs in on it. */
-export function loadDrafts(userId: string) {
-  owner = `${PREFIX}${userId}:`;
-  const saved = Object.entries<string>(localStorage).filter(([key]) => key.startsWith(owner));
+/** Drafts are kept in this browser until their author signs out. */
+const saved = () => Object.entries<string>(localStorage).filter(([key]) => key.startsWith(storageKey()));
+
+export const anyDraftIsSaved = () => saved().length > 0;
+
+export function loadDrafts() {
   useDrafts.setState(
-    Object.fromEntries(saved.map(([key, json]) => [key.slice(owner.length), JSON.parse(json)])),
+    Object.fromEntries(saved().map(([key, json]) => [key.slice(storageKey().length), JSON.parse(json)])),
   );
 }
 
@@ -43,8 +45,8 @@ export function updateDraft(target: ComposerTarget, changes: Partial<Draft>) {
   const key = targetKey(target);
   useDrafts.setState({ [key]: draft });
   if (draft.text || Object.keys(draft.fields).length > 0)
-    localStorage.setItem(owner + key, JSON.stringify(draft));
-  else localStorage.removeItem(owner + key);
+    localStorage.setItem(storageKey(key), JSON.stringify(draft));
+  else localStorage.removeItem(storageKey(key));
 }
 
 /** Sets some fields and keeps the rest; `undefined` clears one. */

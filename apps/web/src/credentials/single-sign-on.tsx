@@ -1,6 +1,6 @@
 import type { SsoFailure } from '@gonggong/protocol';
 import { KeyRound } from 'lucide-react';
-import { expectAnyUser } from '../api.ts';
+import { expectAnyUser } from '../signed-in.ts';
 import { catalogue } from '../i18n.ts';
 import { useAction, useApi } from '../queries.ts';
 import { useParamsOfUrl } from '../routes.ts';

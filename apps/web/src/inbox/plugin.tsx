@@ -1,7 +1,7 @@
 import { badgeCount, isCard } from '@gonggong/protocol';
 import { Inbox } from 'lucide-react';
 import { lazy, useEffect } from 'react';
-import { groupIdInUrl } from '../live.ts';
+import { groupIdInUrl } from '../shell/first-screen.ts';
 import { SidebarItem } from '../shell/sidebar-parts.tsx';
 import type { Plugin } from '../slots.tsx';
 import { Count } from '../unread/count.tsx';

@@ -3,7 +3,7 @@ import { Hash, Laptop, Settings } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../api.ts';
 import { groupName, peerOf, useDirectory, useGroups, useMachines, useMyBots } from '../directory.ts';
-import { groupIdInUrl } from '../live.ts';
+import { groupIdInUrl } from '../shell/first-screen.ts';
 import { refetch } from '../queries.ts';
 import { groupHref, navigate, settingsHref, tabHref } from '../routes.ts';
 import { AuthorAvatar } from '../shell/author-avatar.tsx';

@@ -2,16 +2,17 @@ import type { User } from '@gonggong/protocol';
 import { lazy, useEffect, useMemo, useState } from 'react';
 import { loadDrafts } from '../composer/drafts.ts';
 import { DirectoryContext } from '../directory.ts';
-import { goLive, groupIdInUrl, groupSync } from '../live.ts';
+import { goLive, groupSync } from '../live.ts';
+import { firstGroupId, joining } from './first-screen.ts';
+import { bindPageTo } from '../signed-in.ts';
 import { apiQuery, queryClient, useApi } from '../queries.ts';
 import { Boundary, ErrorState, Loading, Toasts } from '../ui/index.ts';
-import { Layout, lastGroupId } from './layout.tsx';
+import { Layout } from './layout.tsx';
 
 const Join = lazy(() => import('../entry/join.tsx'));
 const Login = lazy(() => import('../entry/login.tsx'));
 
 const RETRY_MS = 3000;
-const joining = location.pathname === '/join';
 
 /** Asks for all that the first screen shows at once, without waiting to learn who is signed in. */
 export function fetchFirstScreen() {
@@ -21,10 +22,11 @@ export function fetchFirstScreen() {
     'GET /api/users',
     'GET /api/bots',
     'GET /api/groups',
+    'GET /api/machines',
   ] as const) {
     void queryClient.prefetchQuery(apiQuery(route));
   }
-  const groupId = location.pathname === '/' ? lastGroupId() : groupIdInUrl();
+  const groupId = firstGroupId();
   // The timeline asks again, and shows the error, if this fails.
   if (groupId) groupSync.load(groupId).catch(() => {});
 }
@@ -51,8 +53,11 @@ function SignedIn({ user }: { user: User }) {
     return { me: people.get(user.id) ?? user, users: people, bots: byId(bots.data.items) };
   }, [user, users.data, bots.data]);
   const ready = !!directory && !!groups.data;
-  useState(() => loadDrafts(user.id));
-  useEffect(() => void (ready && goLive(user.id)), [ready, user.id]);
+  useState(() => {
+    bindPageTo(user.id);
+    loadDrafts();
+  });
+  useEffect(() => void (ready && goLive()), [ready]);
   if (!ready) return <Starting error={users.error ?? bots.error ?? groups.error} />;
   return (
     <DirectoryContext value={directory}>

@@ -2,7 +2,7 @@ import { lazy, useEffect } from 'react';
 import { Redirect, Route, Switch, useLocation } from 'wouter';
 import { ChatPage } from '../chat/chat-page.tsx';
 import { useGroups } from '../directory.ts';
-import { groupIdInUrl } from '../live.ts';
+import { groupIdInUrl, LAST_GROUP_KEY, lastGroupId } from './first-screen.ts';
 import { groupHref } from '../routes.ts';
 import { plugged, Slot } from '../slots.tsx';
 import { Boundary, cx, Dialogs, isPhone } from '../ui/index.ts';
@@ -11,9 +11,6 @@ import { Sidebar } from './sidebar.tsx';
 
 const Settings = lazy(() => import('./settings.tsx'));
 const GetStarted = lazy(() => import('../start/get-started.tsx'));
-
-const LAST_GROUP_KEY = 'gonggong:last-group';
-export const lastGroupId = () => localStorage.getItem(LAST_GROUP_KEY) ?? undefined;
 
 /** On a phone, home is the sidebar. Beside it, home is the chat that was open last. */
 function Home() {

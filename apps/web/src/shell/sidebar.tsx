@@ -4,11 +4,12 @@ import { memo, useEffect } from 'react';
 import { GroupIcon } from '../chat/group-icon.tsx';
 import { useHasDraft } from '../composer/drafts.ts';
 import { groupName, useDirectory, useGroups, useMachines, useMe, useMyBots } from '../directory.ts';
-import { groupIdInUrl, groupSync, useConnection } from '../live.ts';
-import { useAction } from '../queries.ts';
+import { groupSync, useConnection } from '../live.ts';
+import { groupIdInUrl } from './first-screen.ts';
+import { signOut } from './sign-out.ts';
 import { groupHref, navigate, settingsHref } from '../routes.ts';
 import { plugged, Slot } from '../slots.tsx';
-import { common, cx, IconButton, Menu, MenuItem, MenuSeparator, Presence } from '../ui/index.ts';
+import { common, cx, IconButton, Menu, MenuItem, MenuSeparator, Presence, toastError } from '../ui/index.ts';
 import { AuthorAvatar } from './author-avatar.tsx';
 import { showAddMachine, showInvite, showNewBot, showNewDirectChat, showNewGroup } from './dialogs.tsx';
 import { SidebarItem, SidebarSection } from './sidebar-parts.tsx';
@@ -37,7 +38,6 @@ const GroupItem = memo(({ group }: { group: Group }) => {
 function Account() {
   const me = useMe();
   const connection = useConnection();
-  const signOut = useAction('POST /api/auth/logout', { onSuccess: () => location.assign('/') });
   const trigger = (
     <button
       type="button"
@@ -78,7 +78,7 @@ function Account() {
         </MenuItem>
         <Slot name="userMenu" />
         <MenuSeparator />
-        <MenuItem icon={LogOut} onSelect={() => signOut.mutate({})}>
+        <MenuItem icon={LogOut} onSelect={() => signOut().catch(toastError)}>
           {t.signOut}
         </MenuItem>
       </Menu>

@@ -10,7 +10,8 @@ import {
 } from 'react';
 import { type ComposerTarget, focusComposer, targetKey } from '../composer/drafts.ts';
 import { authorName, useDirectory } from '../directory.ts';
-import { groupIdInUrl, groupSync } from '../live.ts';
+import { groupSync } from '../live.ts';
+import { groupIdInUrl } from '../shell/first-screen.ts';
 import { OpenRuns } from '../runs/open-runs.tsx';
 import { Button, common, describeError, ErrorState, Loading, Spinner, toastError } from '../ui/index.ts';
 import { useScrollWindow } from '../ui/scroll-window.ts';
