@@ -135,18 +135,37 @@ for (const [name, options] of Object.entries({
       [`/bots/${botId}/`]: 'Remove this Bot',
       [`/machines/${machine.id}/`]: 'Remove this machine',
       '/settings/appearance': 'Language',
+      '/admin/': 'Admin',
     };
+    async function check(name) {
+      await expect(page.getByRole('status', { name: 'Loading' })).toHaveCount(0);
+      const spill = await page
+        .locator('main, main > div > .overflow-y-auto')
+        .evaluateAll((boxes) => boxes.map((box) => box.scrollWidth - box.clientWidth));
+      expect(Math.max(...spill), name).toBe(0);
+      await expectAccessible(page);
+    }
     for (const [path, text] of Object.entries(screens)) {
       await page.goto(path);
       await expect(page.getByText(text).filter({ visible: true }).first()).toBeVisible();
-      expect(await page.getByRole('main').evaluate((main) => main.scrollWidth - main.clientWidth), path).toBe(
-        0,
-      );
-      await expectAccessible(page);
+      await check(path);
+      // Every page of these settings, or tab of the workbench. Each look takes every other one, and so half the time.
+      const tabs = page.getByRole('tablist').first().getByRole('tab');
+      for (const [index, tab] of (await tabs.all()).entries()) {
+        if (index % 2 !== Number('isMobile' in options)) continue;
+        if ((await tab.getAttribute('aria-selected')) === 'true') continue;
+        await tab.click();
+        await expect(tab).toHaveAttribute('aria-selected', 'true');
+        await check(`${path} ${await tab.innerText()}`);
+      }
     }
     await page.goto('/');
     await page.getByRole('button', { name: 'New Bot' }).click();
     await expect(page.getByRole('dialog').getByRole('radio').first()).toBeVisible();
+    await expectAccessible(page);
+    await page.keyboard.press('Escape');
+    await page.getByRole('button', { name: 'Add a machine' }).click();
+    await expect(page.getByRole('dialog').locator('code')).toBeVisible();
     await expectAccessible(page);
     await admin.api('POST /api/runs/:runId/stop', { runId });
   });

@@ -77,6 +77,7 @@ test('two people go from an empty server to using each other’s Bots, and part 
 
   const ben = await open(undefined, invitation);
   await expect(ben.getByText('Ana invited you')).toBeVisible();
+  await expectAccessible(ben);
   await createAccount(ben, 'Ben');
   await expect(runCard(ben)).toContainText('All good');
   await ben.getByRole('button', { name: 'Add a machine' }).click();

@@ -6,9 +6,9 @@ import {
   toRequest,
 } from '@gonggong/protocol';
 import { create } from 'zustand';
-import { personalKey, userHeaders } from '../signed-in.ts';
 import { type ComposerTarget, getDraft, holdSending, targetKey, updateDraft } from '../composer/drafts.ts';
 import { formatBytes } from '../i18n.ts';
+import { personalKey, userHeaders } from '../signed-in.ts';
 import { toastError } from '../ui/index.ts';
 import { t } from './text.ts';
 

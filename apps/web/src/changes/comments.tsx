@@ -1,9 +1,9 @@
 import type { Bot } from '@gonggong/protocol';
 import { Send, X } from 'lucide-react';
-import { personalKey } from '../signed-in.ts';
 import { create } from 'zustand';
 import { createJSONStorage, persist } from 'zustand/middleware';
 import { outbox } from '../live.ts';
+import { personalKey } from '../signed-in.ts';
 import { Button, common, IconButton, Textarea } from '../ui/index.ts';
 import type { DiffLine } from './rows.ts';
 import { t } from './text.ts';

@@ -22,7 +22,9 @@ test('lines are numbered on both sides, whatever they begin or end with', () => 
 });
 
 test('a long diff comes in slices, which lose no line and no mark', () => {
-  const slices = [...parseHunks(`@@ -0,0 +1,9999 @@\n${'+line\n'.repeat(9999)}\\ No newline at end of file\n`)];
+  const slices = [
+    ...parseHunks(`@@ -0,0 +1,9999 @@\n${'+line\n'.repeat(9999)}\\ No newline at end of file\n`),
+  ];
   expect(slices[0].length).toBeLessThan(9999);
   expect(slices.flat()).toHaveLength(10_000);
   expect(slices.flat().at(-1)).toMatchObject({ newNumber: 9999, ending: 'none' });

@@ -1,9 +1,9 @@
 import type { SsoFailure } from '@gonggong/protocol';
 import { KeyRound } from 'lucide-react';
-import { expectAnyUser } from '../signed-in.ts';
 import { catalogue } from '../i18n.ts';
 import { useAction, useApi } from '../queries.ts';
 import { useParamsOfUrl } from '../routes.ts';
+import { expectAnyUser } from '../signed-in.ts';
 import { Badge, Button, Callout, Section } from '../ui/index.ts';
 
 const t = catalogue(

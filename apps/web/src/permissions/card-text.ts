@@ -26,7 +26,7 @@ const whys = catalogue<Record<PolicyReason, string>>(
   {
     tier: 'Its tier does not allow this',
     every_command: 'Every command needs approval',
-    not_allowlisted: 'Not a command that runs unasked',
+    not_allowlisted: 'This program needs approval',
     shell_syntax: 'Uses variables, redirection or other shell features that can hide what it does',
     unsafe_flag: 'Has an argument that may write or run something',
     outside_workspace: 'Outside the workspace',
@@ -59,7 +59,7 @@ const words = catalogue(
   {
     request: 'Approval request',
     origin: (requester: string, machine: string) => `Asked by ${requester} · on ${machine}`,
-    expires: (time: string) => `denied at ${time} if nobody decides`,
+    expires: (time: string) => `expires at ${time}`,
     waiting: (names: string) => `Waiting for ${names} to decide`,
     or: ' or ',
     once: 'Allow once',

@@ -3,10 +3,10 @@ import { lazy, useEffect, useMemo, useState } from 'react';
 import { loadDrafts } from '../composer/drafts.ts';
 import { DirectoryContext } from '../directory.ts';
 import { goLive, groupSync } from '../live.ts';
-import { firstGroupId, joining } from './first-screen.ts';
-import { bindPageTo } from '../signed-in.ts';
 import { apiQuery, queryClient, useApi } from '../queries.ts';
+import { bindPageTo } from '../signed-in.ts';
 import { Boundary, ErrorState, Loading, Toasts } from '../ui/index.ts';
+import { firstGroupId, joining } from './first-screen.ts';
 import { Layout } from './layout.tsx';
 
 const Join = lazy(() => import('../entry/join.tsx'));

@@ -5,14 +5,14 @@ import { GroupIcon } from '../chat/group-icon.tsx';
 import { useHasDraft } from '../composer/drafts.ts';
 import { groupName, useDirectory, useGroups, useMachines, useMe, useMyBots } from '../directory.ts';
 import { groupSync, useConnection } from '../live.ts';
-import { groupIdInUrl } from './first-screen.ts';
-import { signOut } from './sign-out.ts';
 import { groupHref, navigate, settingsHref } from '../routes.ts';
 import { plugged, Slot } from '../slots.tsx';
 import { common, cx, IconButton, Menu, MenuItem, MenuSeparator, Presence, toastError } from '../ui/index.ts';
 import { AuthorAvatar } from './author-avatar.tsx';
 import { showAddMachine, showInvite, showNewBot, showNewDirectChat, showNewGroup } from './dialogs.tsx';
+import { groupIdInUrl } from './first-screen.ts';
 import { SidebarItem, SidebarSection } from './sidebar-parts.tsx';
+import { signOut } from './sign-out.ts';
 import { t } from './text.ts';
 
 const GroupItem = memo(({ group }: { group: Group }) => {

@@ -11,8 +11,8 @@ import {
 import { type ComposerTarget, focusComposer, targetKey } from '../composer/drafts.ts';
 import { authorName, useDirectory } from '../directory.ts';
 import { groupSync } from '../live.ts';
-import { groupIdInUrl } from '../shell/first-screen.ts';
 import { OpenRuns } from '../runs/open-runs.tsx';
+import { groupIdInUrl } from '../shell/first-screen.ts';
 import { Button, common, describeError, ErrorState, Loading, Spinner, toastError } from '../ui/index.ts';
 import { useScrollWindow } from '../ui/scroll-window.ts';
 import { RowView } from './row-view.tsx';
@@ -39,7 +39,7 @@ const flash = (element: HTMLElement) =>
     2500,
   );
 
-const PILL = 'pointer-events-auto rounded-full shadow-pop';
+const PILL = 'pointer-events-auto rounded-full! shadow-pop!';
 
 function View({ target, intro }: Props) {
   const { groupId, threadId = '' } = target;
