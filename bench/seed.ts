@@ -1,11 +1,11 @@
 // A server with a large history, for any benchmark: `const { team, big } = await startSeeded()`.
 // The messages are synthetic: words drawn by Zipf's law from an English and a Chinese vocabulary, with paths,
-// identifiers and now and then a long paste. They are written straight into SQLite, with their search terms,
-// and the file is kept in the system's temporary folder until the schema or the way of seeding changes.
+// identifiers and now and then a long paste; a text comes round again after 50,000 others. The database makes the rows
+// itself (see seed/), and its files are kept in the system's temporary folder until a table or the way of seeding
+// changes. A changed index is only built anew.
+import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import {
-  constants,
-  copyFileSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -16,166 +16,133 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { Client, PASSWORD, Team } from '@gonggong/testkit';
-import { messageTerms } from '../apps/server/src/features/search/entries.ts';
+import { basename, dirname, join } from 'node:path';
+import { Client, PASSWORD, startPostgres, Team } from '@gonggong/testkit';
 import { termsOf } from '../apps/server/src/features/search/terms.ts';
 import { DATABASE_FILE } from '../apps/server/src/platform/db/sqlite.ts';
-import { openSqliteFile, type SqliteFile } from '../apps/server/src/platform/db/sqlite-file.ts';
 import { chatter } from './chatter.ts';
+import {
+  type Dialect,
+  indexesOf,
+  openRawPostgres,
+  openRawSqlite,
+  type RawDatabase,
+  setIndexes,
+  tablesOf,
+} from './seed/database.ts';
+import { writeHistory } from './seed/history.ts';
+import { type Person, type Shape, writePeople } from './seed/people.ts';
 
 /** GONGGONG_BENCH_MESSAGES makes a trial quicker. */
 export const MESSAGES = Number(process.env.GONGGONG_BENCH_MESSAGES ?? 1_000_000);
-const SMALL_GROUPS = 50;
-/** After this many messages in the big group, one goes to a small group. */
-const SMALL_EVERY = 20;
-const ROWS_PER_INSERT = 200;
+/** 50 small groups, each with a thousandth of the big one's messages. The admin is in every group. */
+const ONE_BIG_GROUP: Shape = { users: 7, groups: 51, elsewhere: 1 / 20, regularsEvery: 1, busy: false };
 const SPAN_MS = 2 * 365 * 24 * 3_600_000;
+const SEEDED_FILE = 'seeded.json';
 
 export interface Seeded {
   /** The group with all the messages asked for. `marks` are the ids of 100 of them, evenly spread, oldest first. */
   big: { groupId: string; marks: string[] };
-  /** Each holds a thousandth as many. The admin is in every group. */
   smallGroupIds: string[];
-  /** Those who wrote. `Rare` wrote one message in 10,000. */
-  authors: { id: string; name: string }[];
+  /** `Rare`, who wrote one in 10,000 of the big group's messages, and the regulars. All have the testkit's password. */
+  authors: Person[];
   /** The username of someone who is in three small groups only. */
   outsider: string;
   from: number;
   until: number;
 }
 
-async function populate(team: Team): Promise<Seeded> {
-  const { admin } = team;
-  const authors = [];
-  for (const name of ['Rare', 'Ana', 'Ben', 'Chen', 'Dana', 'Outsider']) {
-    const { id } = await admin.api('POST /api/users', {
-      username: name,
-      displayName: name,
-      password: PASSWORD,
-    });
-    authors.push({ id, name });
-  }
-  const everyone = authors.map(({ id }) => id);
-  authors.pop();
-  const groupIds = [];
-  for (let n = 0; n <= SMALL_GROUPS; n++) {
-    const memberIds = n >= 1 && n <= 3 ? everyone : everyone.slice(0, -1);
-    groupIds.push((await admin.api('POST /api/groups', { name: n ? `Small ${n}` : 'Big', memberIds })).id);
-  }
-  const [groupId = '', ...smallGroupIds] = groupIds;
+async function seed(db: RawDatabase, count: number, shape: Shape): Promise<Seeded> {
   const until = Date.now() - 60_000;
-  return {
-    big: { groupId, marks: [] },
-    smallGroupIds,
-    authors,
-    outsider: 'outsider',
-    from: until - SPAN_MS,
-    until,
-  };
+  const from = until - SPAN_MS;
+  await setIndexes(db, []);
+  const people = await writePeople(db, shape, from);
+  const marks = await writeHistory(db, people, shape, { count, from, until });
+  // What autovacuum would have done over the years.
+  if (db.dialect === 'postgres') await db.run('vacuum analyze');
+  const [groupId = '', ...smallGroupIds] = people.groups.map(({ id }) => id);
+  const authors = [people.rare, ...people.regulars];
+  return { big: { groupId, marks }, smallGroupIds, authors, outsider: 'outsider', from, until };
 }
 
-function bulkInsert(file: SqliteFile, into: string, row: string) {
-  const prepare = (rows: number) =>
-    file.prepare(`insert into ${into} values ${Array(rows).fill(row).join()}`);
-  const whole = prepare(ROWS_PER_INSERT);
-  let rows: (string | number)[][] = [];
-  function flush() {
-    if (rows.length > 0) (rows.length === ROWS_PER_INSERT ? whole : prepare(rows.length)).run(rows.flat());
-    rows = [];
-  }
-  return { flush, add: (...values: (string | number)[]) => rows.push(values) === ROWS_PER_INSERT && flush() };
-}
-
-function writeMessages(path: string, seeded: Seeded, count: number) {
-  const { big, smallGroupIds, authors, from } = seeded;
-  const file = openSqliteFile(path);
-  file.exec('PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -500000; BEGIN');
-  const rows = file.prepare('select id, head from groups').all([]) as { id: string; head: number }[];
-  const heads = new Map(rows.map(({ id, head }) => [id, head]));
-  const columns =
-    'id, group_id, seq, rev, author_id, client_id, created_at, text, author_kind, thread, extras';
-  const messages = bulkInsert(file, `messages (${columns})`, "(?, ?, ?, ?, ?, ?, ?, ?, 'user', '', '{}')");
-  const entries = bulkInsert(file, 'search_entries (id, subject, created_at, kind)', "(?, ?, ?, 'message')");
-  const terms = bulkInsert(file, 'search_terms (rowid, terms)', '(cast(? as integer), ?)');
-  const nextText = chatter();
-  let serial = 0;
-
-  function add(groupId: string, n: number) {
-    const createdAt = from + Math.floor((n * SPAN_MS) / count);
-    const id = (createdAt * 1000).toString(36).padStart(11, '0') + (++serial).toString(16).padStart(10, '0');
-    const seq = (heads.get(groupId) ?? 0) + 1;
-    heads.set(groupId, seq);
-    const authorId = authors[serial % 10_000 === 1 ? 0 : 1 + (serial % (authors.length - 1))]?.id ?? '';
-    const text = nextText();
-    messages.add(id, groupId, seq, seq, authorId, id, createdAt, text);
-    entries.add(serial, id, createdAt);
-    terms.add(
-      serial,
-      messageTerms({ groupId, author: { kind: 'user', id: authorId }, threadId: null, text }).join(' '),
-    );
-    return id;
-  }
-  for (let n = 0; n < count; n++) {
-    const id = add(big.groupId, n);
-    if (n % Math.ceil(count / 100) === 0) big.marks.push(id);
-    if (n % SMALL_EVERY === 0) add(smallGroupIds[(n / SMALL_EVERY) % SMALL_GROUPS] ?? '', n);
-  }
-  for (const table of [messages, entries, terms]) table.flush();
-  for (const [id, head] of heads) {
-    file.prepare('update groups set head = ? where id = ?').run([head, id]);
-    file.prepare('update read_states set read_seq = ? where group_id = ?').run([head, id]);
-  }
-  file.exec('COMMIT');
-  file.close();
-}
-
-function cacheFolder(path: string, count: number) {
-  const file = openSqliteFile(path);
-  const schema = file
-    .prepare("select sql from sqlite_master where tbl_name not like 'search_terms_%' order by name")
-    .all([]);
-  file.close();
-  const sources = ['seed.ts', 'chatter.ts'].map((name) =>
-    readFileSync(join(import.meta.dirname, name), 'utf8'),
+async function cacheFolder(db: RawDatabase, count: number, shape: Shape) {
+  const sources = ['chatter.ts', 'seed/people.ts', 'seed/history.ts'].map((name) =>
+    readFileSync(join(import.meta.dirname, name), 'utf8').replace(/[\s,()]/g, ''),
   );
-  const recipe = JSON.stringify([schema, sources, termsOf(Array.from({ length: 200 }, chatter()).join(' '))]);
+  const terms = termsOf(Array.from({ length: 200 }, chatter()).join(' '));
+  const recipe = JSON.stringify([await tablesOf(db), shape, sources, terms]);
   return join(
     tmpdir(),
-    `gonggong-seed-${count}`,
+    `gonggong-seed-${db.dialect}-${shape.users}-${count}`,
     createHash('sha256').update(recipe).digest('hex').slice(0, 16),
   );
 }
 
-/** A running server on its own copy of the seeded data. */
-export async function startSeeded(count = MESSAGES) {
-  const team = await Team.start();
+/** Keeps owners and modes, which PostgreSQL insists on. */
+const copy = (from: string, to: string) => execFileSync('cp', ['-Rp', from, to]);
+
+function keep(cache: string, folders: string[], seeded: Seeded) {
+  const parent = dirname(cache);
+  mkdirSync(parent, { recursive: true });
+  for (const old of readdirSync(parent)) rmSync(join(parent, old), { recursive: true, force: true });
+  const aside = mkdtempSync(join(parent, 'seeding-'));
+  for (const folder of folders) copy(folder, aside);
+  writeFileSync(join(aside, SEEDED_FILE), JSON.stringify(seeded));
+  renameSync(aside, cache);
+}
+
+function restore(cache: string, folders: string[]): Seeded {
+  for (const folder of folders) {
+    rmSync(folder, { recursive: true });
+    copy(join(cache, basename(folder)), folder);
+  }
+  return JSON.parse(readFileSync(join(cache, SEEDED_FILE), 'utf8'));
+}
+
+/** A running server on its own copy of the seeded data. `count` is the size of the big group. */
+export async function startSeeded(count = MESSAGES, shape = ONE_BIG_GROUP, dialect: Dialect = 'sqlite') {
+  const engineDir = dialect === 'postgres' ? mkdtempSync(join(tmpdir(), 'gonggong-postgres-')) : undefined;
+  const postgres = engineDir ? await startPostgres(engineDir) : undefined;
+  let started: Team | undefined;
+  /** On SQLite, `team.stop()` does the same. */
+  async function stop() {
+    await started?.stop();
+    await postgres?.engine.stop();
+    if (engineDir) rmSync(engineDir, { recursive: true, force: true });
+  }
   try {
-    const path = join(team.dataDir, DATABASE_FILE);
-    const cache = cacheFolder(path, count);
-    const fresh = existsSync(cache) ? undefined : await populate(team);
+    const team = await Team.start({ env: { GONGGONG_DATABASE_URL: postgres?.url } });
+    started = team;
     await team.server.kill();
-    if (fresh) {
-      console.error(`Seeding ${count} messages into ${cache}`);
-      const parent = join(cache, '..');
-      mkdirSync(parent, { recursive: true });
-      for (const old of readdirSync(parent)) rmSync(join(parent, old), { recursive: true, force: true });
-      const aside = mkdtempSync(join(parent, 'seeding-'));
-      const source = openSqliteFile(path);
-      source.prepare('vacuum into ?').run([join(aside, DATABASE_FILE)]);
-      source.close();
-      writeMessages(join(aside, DATABASE_FILE), fresh, count);
-      writeFileSync(join(aside, 'seeded.json'), JSON.stringify(fresh));
-      renameSync(aside, cache);
+    const folders = [team.dataDir, ...(engineDir ? [join(engineDir, 'postgres')] : [])];
+
+    async function opened<T>(work: (db: RawDatabase) => Promise<T>) {
+      const db = postgres
+        ? await openRawPostgres(postgres.url)
+        : openRawSqlite(join(team.dataDir, DATABASE_FILE));
+      return work(db).finally(db.close);
     }
-    for (const suffix of ['', '-wal', '-shm']) rmSync(path + suffix, { force: true });
-    copyFileSync(join(cache, DATABASE_FILE), path, constants.COPYFILE_FICLONE);
+    async function stopped<T>(work: () => T) {
+      await postgres?.engine.stop();
+      const result = work();
+      await postgres?.engine.start();
+      return result;
+    }
+
+    const indexes = await opened(indexesOf);
+    const cache = await opened((db) => cacheFolder(db, count, shape));
+    const isWarm = existsSync(cache);
+    if (!isWarm) console.error(`Seeding ${cache}`);
+    const seeded = await (isWarm
+      ? stopped(() => restore(cache, folders))
+      : opened((db) => seed(db, count, shape)));
+    if (await opened((db) => setIndexes(db, indexes))) await stopped(() => keep(cache, folders, seeded));
+
     await team.startServer();
     team.admin = await new Client(team.url).login('admin', PASSWORD);
-    const seeded: Seeded = JSON.parse(readFileSync(join(cache, 'seeded.json'), 'utf8'));
-    return { team, ...seeded };
+    return { team, stop, ...seeded };
   } catch (error) {
-    await team.stop();
+    await stop();
     throw error;
   }
 }

@@ -1,7 +1,6 @@
 // The built-in tools in a group of 1,000,000 messages (see seed.ts), as an agent sees them: over MCP to a real daemon,
 // and from there to the server. Each figure is the p95 of 60 calls, one at a time, that differ where they can.
 // The permission policy's figures follow.
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ToolName } from '@gonggong/protocol';
 import { callTool, until } from '@gonggong/testkit';
@@ -9,6 +8,7 @@ import { CHINESE, ENGLISH } from './chatter.ts';
 import { type Figure, figure, percentile, time } from './measure.ts';
 import { run as runPolicy } from './policy.bench.ts';
 import { startSeeded } from './seed.ts';
+import { toolCaller } from './tool-caller.ts';
 
 const CALLS = 60;
 
@@ -47,22 +47,8 @@ async function measureTools(): Promise<Figure[]> {
         answers: [{ text: 'The next' }],
       });
     }
-    const url = readFileSync(urlFile, 'utf8');
+    const call = toolCaller(urlFile);
 
-    async function call(name: ToolName, input: object) {
-      const response = await fetch(url, {
-        method: 'POST',
-        headers: { 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
-        body: JSON.stringify({
-          jsonrpc: '2.0',
-          id: 1,
-          method: 'tools/call',
-          params: { name, arguments: input },
-        }),
-      });
-      const body = await response.text();
-      if (!body.includes('"isError":false')) throw new Error(`${name} failed: ${body}`);
-    }
     const day = (n: number) => new Date(from + n * 10 * 86_400_000).toISOString().slice(0, 10);
     const cases: [ToolName, string, (n: number) => object][] = [
       ['list_messages', '.latest', () => ({})],

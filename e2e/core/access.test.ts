@@ -1,17 +1,11 @@
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
-import { ENDPOINTS, toRequest, WebEvent, WebSignal } from '@gonggong/protocol';
+import { ENDPOINTS, WebEvent, WebSignal } from '@gonggong/protocol';
 import { startPushService, Team } from '@gonggong/testkit';
 import { afterAll, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { AUDIENCES } from './access/audiences.ts';
 import { buildScene, SECRET_WORD } from './access/scene.ts';
-
-/** Each file in `access/areas` says who may use its routes and who gets its events; see `access/audiences.ts`. */
-const folder = new URL('./access/areas/', import.meta.url);
-const areas = await Promise.all(readdirSync(folder).map((name) => import(new URL(name, folder).href)));
-const gather = (kind) => Object.assign({}, ...areas.map((area) => area[kind]));
-const [routes, events, signals] = ['routes', 'events', 'signals'].map(gather);
+import { areas, audienceNameOf, callRoute, events, listed, routes, signals } from './access/walk.ts';
 
 const pushService = await startPushService();
 const team = await Team.start({ args: ['--push-service', pushService.url] });
@@ -28,25 +22,8 @@ test('every route, event and signal has a line in e2e/core/access/areas', () => 
   expect(Object.keys(signals).sort()).toEqual(typesOf(WebSignal));
 });
 
-async function call(route, who) {
-  const [, given = {}] = [routes[route]].flat();
-  const { input: schema, upload } = ENDPOINTS[route];
-  const params = Object.fromEntries([...route.matchAll(/:(\w+)/g)].map(([, name]) => [name, scene[name]]));
-  const input = { ...params, ...(typeof given === 'function' ? await given(scene, callers[who]) : given) };
-  // A refusal of bad input would say nothing about access.
-  expect(schema.safeParse(input).error, `The input for ${route}`).toBeUndefined();
-  const { headers, ...request } = toRequest(route, input, upload);
-  const response = await fetch(team.url + request.path, {
-    ...request,
-    ...(upload && { body: 'bytes' }),
-    redirect: 'manual',
-    headers: { ...headers, ...callers[who].headers },
-  });
-  return { status: response.status, text: await response.text() };
-}
-
-const listed = Object.keys(ENDPOINTS).filter((route) => route in routes);
-const audienceOf = (route) => AUDIENCES[[routes[route]].flat()[0]];
+const call = (route, who) => callRoute(scene, route, callers[who]);
+const audienceOf = (route) => AUDIENCES[audienceNameOf(route)];
 const refusals = new Map();
 
 test.each(listed)('%s turns away those whom it is not for', async (route) => {
@@ -78,13 +55,7 @@ test('a socket is only for those who are signed in, and ignores signals about a 
   expect(JSON.stringify(inGroup)).not.toContain(callers.outsider.id);
 });
 
-/** Reads come first, and what removes something comes last, the smallest things first. */
-const rank = (route) => {
-  if (route === 'POST /api/auth/logout' || route === 'POST /api/daemon/unbind') return 100;
-  return route.startsWith('DELETE') ? 50 - route.split('/').length : Number(!route.startsWith('GET'));
-};
-
-test.each(listed.toSorted((a, b) => rank(a) - rank(b)))('%s lets in those whom it is for', async (route) => {
+test.each(listed)('%s lets in those whom it is for', async (route) => {
   for (const who of audienceOf(route).admits) {
     const { status, text } = await call(route, who);
     // Past the check of access, a call may still find a file missing or a machine offline.

@@ -12,12 +12,14 @@ async function bindOffline(client) {
   return client.api('POST /api/daemon/bind', { code, machineKey: randomUUID(), machine });
 }
 
-/** A group with two Bots and a finished run, and what each area adds to it. */
+/**
+ * A group with two Bots and a finished run, and what each area adds to it. `given` may bring the four
+ * `clients`, and the `groupId` of a group that has all but the third, with the first as its admin.
+ */
 export async function buildScene(team, areas, given) {
   const { admin } = team;
-  const [owner, member, outsider, spare] = await Promise.all(
-    ['Ana', 'Ben', 'Cho', 'Dev'].map((name) => team.addUser(name)),
-  );
+  const [owner, member, outsider, spare] =
+    given.clients ?? (await Promise.all(['Ana', 'Ben', 'Cho', 'Dev'].map((name) => team.addUser(name))));
   const people = { owner, member, outsider, admin };
   const sockets = Object.fromEntries(
     await Promise.all(Object.entries(people).map(async ([who, client]) => [who, await client.listen()])),
@@ -26,11 +28,10 @@ export async function buildScene(team, areas, given) {
   const addBot = async (name) =>
     (await owner.api('POST /api/bots', { name, agent: 'claude', machineId: machine.id })).id;
   const [botId, helperId] = [await addBot('Bot'), await addBot('Helper')];
-  const { id: groupId } = await owner.api('POST /api/groups', {
-    name: SECRET_WORD,
-    botIds: [botId, helperId],
-    memberIds: [member.id, spare.id],
-  });
+  const group = { name: SECRET_WORD, memberIds: [member.id, spare.id] };
+  const groupId = given.groupId ?? (await owner.api('POST /api/groups', group)).id;
+  for (const id of [botId, helperId])
+    await owner.api('PUT /api/groups/:groupId/bots/:botId', { groupId, botId: id });
   const { id: runId, messageId } = await owner.turn(
     groupId,
     `@Bot ::write site/index.html Hello ::say ${SECRET_WORD}`,

@@ -51,7 +51,8 @@ class Engine {
   pid = () => this.process?.pid ?? 0;
 }
 
-async function startPostgres(dir: string) {
+/** PostgreSQL alone, with its data in `dir/postgres`. */
+export async function startPostgres(dir: string) {
   const program = (name: string) => findProgram(name, 'apt-get install postgresql');
   // PostgreSQL refuses to run as root.
   const idOf = (flag: string) => Number(execFileSync('id', [flag, 'nobody'], { encoding: 'utf8' }));

@@ -1,0 +1,73 @@
+// Every REST route, the built-in tools, the commands and the main screens, worst first: on a small team (7 people,
+// 10 groups, 2,000 messages) and a large one (500 people, 2,000 groups, 5,000,000 messages), on SQLite and on one
+// node with PostgreSQL. A tenth of the messages start a run, with its steps, cards, notifications and audit entries.
+// - Everything happens in the big group, which has everyone and a fifth of the messages, as people who are in a
+//   tenth of all groups and have not read a third of those. Routes are called as the access tests call them.
+// - A figure is the median of a few calls, one at a time. Repeats that end otherwise than the first call do not
+//   count. A status in brackets is a refusal, as from a machine that is offline: only the way to it is timed.
+// - A screen is a page load with a warm cache, until the page last changes. A command is a whole process.
+// - Left out: commands that install, reach a registry or stop something; mini programs; the large team's backup.
+// GONGGONG_BENCH_MESSAGES sizes the large team. GONGGONG_BENCH_ONLY picks by a pattern, such as `sqlite.large`.
+// The first run at full size seeds for many minutes, and keeps about 12 GB in the temporary folder.
+import { chromium } from '@playwright/test';
+import { findChromium } from '../tools/testkit/src/chromium.ts';
+import { type Figure, figure, median } from './measure.ts';
+import { startSeeded } from './seed.ts';
+import { measureCommands } from './wide/commands.ts';
+import { measureHardInputs, measureRoutes } from './wide/routes.ts';
+import { measureScreens } from './wide/screens.ts';
+import { type Measure, setStage } from './wide/stage.ts';
+import { measureTools } from './wide/tools.ts';
+
+const TEAMS = {
+  small: { messages: 2000, shape: { users: 7, groups: 10, elsewhere: 4, regularsEvery: 1, busy: true } },
+  large: {
+    messages: Number(process.env.GONGGONG_BENCH_MESSAGES ?? 5_000_000),
+    shape: { users: 500, groups: 2000, elsewhere: 4, regularsEvery: 10, busy: true },
+  },
+};
+/** A case that has taken this long is not repeated. */
+const CASE_MAX_MS = 2000;
+
+const measureInto =
+  (figures: Figure[], prefix: string): Measure =>
+  async (name, calls, call) => {
+    const samples: { refusal?: string; ms: number }[] = [];
+    const deadline = performance.now() + CASE_MAX_MS;
+    for (let n = 0; n < calls && performance.now() < deadline; n++) {
+      const start = performance.now();
+      const outcome = await call(n);
+      samples.push({ ms: performance.now() - start, ...outcome });
+    }
+    const refusal = samples[0]?.refusal;
+    const alike = samples.flatMap((sample) => (sample.refusal === refusal ? sample.ms : []));
+    figures.push(figure(`${prefix} ${name}${refusal ? ` (${refusal})` : ''}`, median(alike), 'ms'));
+  };
+
+export async function run(): Promise<Figure[]> {
+  const figures: Figure[] = [];
+  const browser = await chromium.launch({ executablePath: findChromium() });
+  try {
+    for (const dialect of ['sqlite', 'postgres'] as const) {
+      for (const [size, { messages, shape }] of Object.entries(TEAMS)) {
+        const prefix = `wide.${dialect}.${size}`;
+        if (!prefix.match(process.env.GONGGONG_BENCH_ONLY ?? '')) continue;
+        const measure = measureInto(figures, prefix);
+        const seeded = await startSeeded(messages / (1 + shape.elsewhere), shape, dialect);
+        try {
+          const stage = await setStage(seeded);
+          await measureTools(stage, measure);
+          await measureHardInputs(stage, measure);
+          await measureScreens(browser, stage, measure);
+          await measureCommands(stage, measure, dialect === 'sqlite' && size === 'small');
+          await measureRoutes(stage, measure);
+        } finally {
+          await seeded.stop();
+        }
+      }
+    }
+  } finally {
+    await browser.close();
+  }
+  return figures.sort((a, b) => b.value - a.value);
+}

@@ -1,0 +1,45 @@
+// The scene of the access tests, played by a seeded team's regulars in its big group.
+import { Client, PASSWORD, type Team, type TestMachine } from '@gonggong/testkit';
+import type { startSeeded } from '../seed.ts';
+
+type Caller = { headers: Record<string, string> };
+type Id = 'groupId' | 'botId' | 'runId' | 'machineId' | 'windowId';
+type Scene = Record<Id, string> &
+  Record<'owner' | 'member' | 'outsider' | 'admin', Client> & { machine: TestMachine; team: Team };
+
+/** The tests have no types of their own. */
+interface Access {
+  areas: unknown[];
+  listed: string[];
+  AUDIENCES: Record<string, { admits: string[] }>;
+  audienceNameOf(route: string): string;
+  callRoute(scene: Scene, route: string, caller?: Caller): Promise<{ status: number }>;
+  buildScene(
+    team: unknown,
+    areas: unknown[],
+    given: object,
+  ): Promise<{
+    scene: Scene;
+    callers: Record<string, Caller>;
+    sockets: Record<'owner', Awaited<ReturnType<Client['listen']>>>;
+  }>;
+}
+
+const modules = ['audiences', 'scene', 'walk'].map((name) => import(`../../e2e/core/access/${name}.ts`));
+export const access: Access = Object.assign({}, ...(await Promise.all(modules)));
+
+export async function setStage(seeded: Awaited<ReturnType<typeof startSeeded>>) {
+  const { team, big, outsider } = seeded;
+  const clients = [];
+  for (const name of ['ana', 'ben', outsider, 'dana'])
+    clients.push(await new Client(team.url).login(name, PASSWORD));
+  // The server takes no subscription at this address, so no push is sent.
+  const given = { clients, groupId: big.groupId, pushUrl: team.url };
+  return { ...seeded, ...(await access.buildScene(team, access.areas, given)) };
+}
+
+export type Stage = Awaited<ReturnType<typeof setStage>>;
+
+/** A call may say that it was refused, or how long the part that counts took. */
+export type Outcome = { refusal?: string; ms?: number } | undefined;
+export type Measure = (name: string, calls: number, call: (n: number) => Promise<Outcome>) => Promise<void>;
