@@ -1,5 +1,6 @@
 import type { Feature, Platform } from '../../platform/feature.ts';
-import { audit, readAudit } from './audit.ts';
+import { audit } from './audit.ts';
+import { readAudit } from './pages.ts';
 import { migrations } from './tables.ts';
 
 const PERMISSION_SETTINGS = [

@@ -25,8 +25,9 @@ export const migrations: Migration[] = [
         .addColumn('detail', 'text', required)
         .addColumn('searchText', 'text', required)
         .execute();
-      for (const column of ['actorId', 'groupId', 'botId']) {
-        await schema.createIndex(`audit_by_${column}`).on('audit').columns([column, 'id']).execute();
+      await schema.createIndex('audit_in_order').on('audit').columns(['at', 'id']).execute();
+      for (const column of ['action', 'actorId', 'groupId', 'botId']) {
+        await schema.createIndex(`audit_by_${column}`).on('audit').columns([column, 'at', 'id']).execute();
       }
     },
   },

@@ -56,8 +56,17 @@ export async function getOwnBot(db: Db, botId: string, userId: string): Promise<
   return bot;
 }
 
-export function announceBots(tx: Tx) {
-  tx.publish(topics.team, { t: 'stale', path: '/api/bots' });
+export const BOTS_STALE = { t: 'stale', path: '/api/bots' } as const;
+
+/** Tells those whose list has one of these Bots: its owner, and the members of the groups that it has been in. */
+export async function announceBots(tx: Tx, column: 'id' | 'machineId', value: string) {
+  const bots = tx.db.selectFrom('bots').where(`bots.${column}`, '=', value);
+  const members = bots
+    .innerJoin('seats', 'seats.botId', 'bots.id')
+    .innerJoin('members', 'members.groupId', 'seats.groupId')
+    .select('members.userId');
+  for (const { userId } of await members.union(bots.select('ownerId as userId')).execute())
+    tx.publish(topics.user(userId), BOTS_STALE);
 }
 
 export async function updateBot(tx: Tx, before: Bot, changes: Partial<BotSettings>): Promise<Bot> {
@@ -69,12 +78,12 @@ export async function updateBot(tx: Tx, before: Bot, changes: Partial<BotSetting
     .execute();
   const bot = { ...before, ...settings, name };
   await tx.emit('bot.updated', { bot, before });
-  announceBots(tx);
+  await announceBots(tx, 'id', bot.id);
   return bot;
 }
 
 export async function removeBot(tx: Tx, bot: Bot) {
   await tx.db.updateTable('bots').set({ removedAt: tx.now }).where('id', '=', bot.id).execute();
   await tx.emit('bot.removed', { bot });
-  announceBots(tx);
+  await announceBots(tx, 'id', bot.id);
 }

@@ -7,7 +7,7 @@ import { migrations } from './tables.ts';
 export function bots({ store }: Pick<Platform, 'store'>): Feature {
   return {
     migrations,
-    listeners: { 'machine.updated': async (tx) => announceBots(tx) },
+    listeners: { 'machine.updated': (tx, { machineId }) => announceBots(tx, 'machineId', machineId) },
     routes: {
       async 'GET /api/bots'({ user }) {
         const inMyGroups = store.read
@@ -34,7 +34,7 @@ export function bots({ store }: Pick<Platform, 'store'>): Feature {
             .insertInto('bots')
             .values({ id, ownerId: user.id, machineId, agent, name, settings: JSON.stringify(settings) })
             .execute();
-          announceBots(tx);
+          await announceBots(tx, 'id', id);
           return getBot(tx.db, id);
         }),
       'PATCH /api/bots/:botId': ({ input: { botId, ...changes }, user }) =>

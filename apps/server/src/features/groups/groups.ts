@@ -15,7 +15,12 @@ export async function loadGroups(db: Db, ids: string[] | Expression<{ groupId: s
       { id, rev, kind, name, notice, createdAt, members: [], botIds: [] },
     ]),
   );
-  const members = db.selectFrom('members').selectAll().where('groupId', 'in', among).orderBy('userId');
+  const members = db
+    .selectFrom('members')
+    .select(['groupId', 'userId', 'role'])
+    .where('groupId', 'in', among)
+    .orderBy('groupId')
+    .orderBy('userId');
   for (const { groupId, userId, role } of await members.execute())
     groups.get(groupId)?.members.push({ userId, role });
   const seats = db

@@ -2,7 +2,8 @@ import { type Bot, foldName, Problem, type Seat } from '@gonggong/protocol';
 import type { Updateable } from 'kysely';
 import { type Db, fromJson } from '../../platform/db/database.ts';
 import type { Tx } from '../../platform/store.ts';
-import { announceBots, selectBots, toBot } from '../bots/bots.ts';
+import { topics } from '../../platform/topics.ts';
+import { BOTS_STALE, selectBots, toBot } from '../bots/bots.ts';
 import { updateGroup } from './groups.ts';
 import { revise } from './revisions.ts';
 import type { SeatRow, SeatTable } from './tables.ts';
@@ -95,7 +96,7 @@ export async function addSeat(tx: Tx, groupId: string, bot: Bot) {
   if (await requireFreeName(tx.db, groupId, bot)) return;
   await updateSeat(tx, groupId, bot.id, { removedAt: null });
   await updateGroup(tx, groupId);
-  announceBots(tx);
+  tx.publish(topics.group(groupId), BOTS_STALE);
   await tx.emit('seat.added', { groupId, bot });
 }
 

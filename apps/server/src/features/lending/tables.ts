@@ -39,6 +39,11 @@ export const migrations: Migration[] = [
         .addColumn('context', 'bigint', orElse(0))
         .execute();
       await schema.createIndex('lent_runs_by_day').on('lentRuns').columns(['ownerId', 'startedAt']).execute();
+      await schema
+        .createIndex('lent_runs_by_user')
+        .on('lentRuns')
+        .columns(['ownerId', 'userId', 'runId'])
+        .execute();
       await schema.createIndex('lent_runs_in_order').on('lentRuns').columns(['ownerId', 'runId']).execute();
     },
   },

@@ -5,7 +5,7 @@ import { newId } from '../../platform/ids.ts';
 import type { Tx } from '../../platform/store.ts';
 import { topics } from '../../platform/topics.ts';
 import { excerptOf } from '../messages/messages.ts';
-import type { NotificationRow } from './tables.ts';
+import { IS_CARD, type NotificationRow } from './tables.ts';
 
 declare module '../../platform/store.ts' {
   interface Hooks {
@@ -99,7 +99,7 @@ async function read(db: Db, userId: string, filter: Filter, limit: number): Prom
 }
 
 export const readInbox = async (db: Db, userId: string) => [
-  ...(await read(db, userId, (eb) => eb('kind', 'in', CARD_KINDS), INBOX_MAX_ITEMS)),
+  ...(await read(db, userId, () => IS_CARD, INBOX_MAX_ITEMS)),
   ...(await read(db, userId, (eb) => eb('kind', 'not in', CARD_KINDS), INBOX_MAX_ITEMS)),
 ];
 

@@ -1,5 +1,5 @@
-import type { Author, Notification } from '@gonggong/protocol';
-import { type Migration, primary, required } from '../../platform/db/database.ts';
+import { type Author, CARD_KINDS, type Notification } from '@gonggong/protocol';
+import { isAmong, type Migration, primary, required } from '../../platform/db/database.ts';
 
 export type NotificationRow = Omit<Notification, 'actor' | 'actorName' | 'groupName'> & {
   userId: string;
@@ -13,6 +13,8 @@ declare module '../../platform/db/database.ts' {
     notifications: NotificationRow;
   }
 }
+
+export const IS_CARD = isAmong('kind', CARD_KINDS);
 
 export const migrations: Migration[] = [
   {
@@ -47,9 +49,10 @@ export const migrations: Migration[] = [
         .columns(['userId', 'tag', 'id'])
         .execute();
       await schema
-        .createIndex('notifications_by_kind')
+        .createIndex('notifications_cards')
         .on('notifications')
-        .columns(['kind', 'userId'])
+        .columns(['userId', 'id'])
+        .where(IS_CARD)
         .execute();
     },
   },

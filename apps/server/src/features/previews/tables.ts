@@ -55,6 +55,7 @@ export const migrations: Migration[] = [
         .addColumn('listenPort', 'integer', (column) => column.unique())
         .addColumn('createdAt', 'bigint', required)
         .execute();
+      await schema.createIndex('previews_by_group').on('previews').columns(['groupId', 'closed']).execute();
       await schema.createIndex('previews_by_revision').on('previews').columns(['groupId', 'rev']).execute();
       await schema
         .createIndex('previews_by_machine')

@@ -1,4 +1,5 @@
 import { type ReadState, UNREAD_MAX_COUNT } from '@gonggong/protocol';
+import { sql } from 'kysely';
 import type { Db } from '../../platform/db/database.ts';
 import type { Feature, Platform } from '../../platform/feature.ts';
 import type { Tx } from '../../platform/store.ts';
@@ -20,27 +21,21 @@ declare module '../../platform/store.ts' {
 
 /** A person's own messages are never unread: sending one moves their position past it. */
 async function readStatesOf(db: Db, userId: string): Promise<ReadState[]> {
+  const unread = sql<string | null>`(select string_agg(cast(seq as text), ',') from (
+    select seq from messages
+    where messages.group_id = read_states.group_id and thread = '' and seq > read_seq and deleted_at is null
+    order by seq desc limit ${sql.lit(UNREAD_MAX_COUNT)}) as latest)`;
   const rows = await db
     .selectFrom('readStates')
-    .selectAll()
+    .select(['groupId', 'readSeq', 'muted', unread.as('unread')])
     .where('userId', '=', userId)
     .orderBy('groupId')
     .execute();
-  return Promise.all(
-    rows.map(async ({ groupId, readSeq, muted }) => {
-      const latest = await db
-        .selectFrom('messages')
-        .select('seq')
-        .where('groupId', '=', groupId)
-        .where('thread', '=', '')
-        .where('seq', '>', readSeq)
-        .where('deletedAt', 'is', null)
-        .orderBy('seq', 'desc')
-        .limit(UNREAD_MAX_COUNT)
-        .execute();
-      return { groupId, readSeq, muted: muted === 1, unread: latest.map(({ seq }) => seq).reverse() };
-    }),
-  );
+  return rows.map(({ muted, unread, ...state }) => ({
+    ...state,
+    muted: muted === 1,
+    unread: (unread?.split(',') ?? []).map(Number).sort((a, b) => a - b),
+  }));
 }
 
 async function update(tx: Tx, { userId, groupId }: Reader, changes: { readSeq: number } | { muted: number }) {

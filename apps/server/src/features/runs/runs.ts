@@ -1,9 +1,9 @@
-import { ACTIVE_STATUSES, Problem, type Run, WAITING_STATUSES } from '@gonggong/protocol';
+import { Problem, type Run } from '@gonggong/protocol';
 import { type Db, fromJson } from '../../platform/db/database.ts';
 import type { Tx } from '../../platform/store.ts';
 import { requireMember } from '../groups/members.ts';
 import { revise } from '../groups/revisions.ts';
-import type { RunRow } from './tables.ts';
+import { IS_OPEN, type RunRow } from './tables.ts';
 
 /** What the server keeps about a run and does not show. Features add to it. */
 export interface RunOptions {
@@ -78,11 +78,14 @@ export async function getExecutingRun(db: Db, runId: string, machineId: string):
 
 /** Runs that have not ended, oldest first. */
 export async function openRuns(db: Db, where: Partial<Pick<RunRow, 'machineId' | 'botId' | 'groupId'>>) {
-  // The status index holds few open runs. Filtering in SQL would tempt the planner to scan a group's history.
-  let query = selectRuns(db).where('status', 'in', [...WAITING_STATUSES, ...ACTIVE_STATUSES]);
-  if (where.machineId) query = query.where('machineId', '=', where.machineId);
-  if (where.botId) query = query.where('botId', '=', where.botId);
-  const rows = (await query.execute()).filter(({ groupId }) => groupId === (where.groupId ?? groupId));
+  let query = selectRuns(db).where(IS_OPEN);
+  if (where.groupId) query = query.where('groupId', '=', where.groupId);
+  else if (where.machineId) query = query.where('machineId', '=', where.machineId);
+  // Filtering by Bot in SQL would tempt the planner to read that Bot's history.
+  const rows = (await query.execute()).filter(
+    ({ botId, machineId }) =>
+      botId === (where.botId ?? botId) && machineId === (where.machineId ?? machineId),
+  );
   return rows.sort((a, b) => (a.id < b.id ? -1 : 1)).map(fromRow);
 }
 

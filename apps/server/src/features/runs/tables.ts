@@ -1,5 +1,5 @@
-import type { RunStatus, Step } from '@gonggong/protocol';
-import { type Migration, primary, required } from '../../platform/db/database.ts';
+import { ACTIVE_STATUSES, type RunStatus, type Step, WAITING_STATUSES } from '@gonggong/protocol';
+import { isAmong, type Migration, primary, required } from '../../platform/db/database.ts';
 
 export interface RunRow {
   id: string;
@@ -34,6 +34,8 @@ declare module '../../platform/db/database.ts' {
   }
 }
 
+export const IS_OPEN = isAmong('status', [...WAITING_STATUSES, ...ACTIVE_STATUSES]);
+
 export const migrations: Migration[] = [
   {
     name: 'runs-1',
@@ -56,7 +58,9 @@ export const migrations: Migration[] = [
       await schema.createIndex('runs_by_revision').on('runs').columns(['groupId', 'rev']).execute();
       await schema.createIndex('runs_in_order').on('runs').columns(['groupId', 'id']).execute();
       await schema.createIndex('runs_by_message').on('runs').column('messageId').execute();
+      await schema.createIndex('runs_by_bot').on('runs').columns(['botId', 'id']).execute();
       await schema.createIndex('runs_by_status').on('runs').columns(['status', 'machineId']).execute();
+      await schema.createIndex('runs_open').on('runs').column('groupId').where(IS_OPEN).execute();
       await schema
         .createTable('runSteps')
         .addColumn('runId', 'text', required)

@@ -42,33 +42,61 @@ const sqlite: TermIndex = {
   },
 };
 
-/** A term that is not in this many entries often enough to fill a page is rare enough for GIN. */
-const NEAREST_ENTRIES = 3000;
+/** The entries that are read directly. A common term fills a page from them. */
+const NEAREST_ENTRIES = 1000;
+/** With more matches than this, fetching them all costs more than going block by block. */
+const FEW_MATCHES = 500;
+const BLOCK_ENTRIES = sql.lit(32_768);
 
-/** GIN has no order and must fetch every match, so common terms are found by reading the nearest entries. */
+/**
+ * GIN has no order and must fetch every match. So common terms are found by reading the nearest entries,
+ * rare ones by fetching them all, and the rest one block of ids at a time, until the page is full.
+ */
 const postgres: TermIndex = {
   async create(db) {
     await sql`create table search_terms (id bigint primary key, terms text[] collate "C" not null)`.execute(
       db,
     );
-    await sql`create index search_terms_by_term on search_terms using gin (terms)
+    await sql`create index search_terms_by_term on search_terms using gin (terms, (array[id / ${BLOCK_ENTRIES}]))
       with (gin_pending_list_limit = 256)`.execute(db);
   },
   add: (db, id, terms) =>
     sql`insert into search_terms (id, terms) values (${id}, ${terms}::text[])`.execute(db),
   remove: (db, id) => sql`delete from search_terms where id = ${id}`.execute(db),
   async lookUp(db, { all, any, above, below, order, limit }) {
-    const matches = sql`terms @> ${all}::text[] and terms && ${any}::text[]`;
+    // A subquery hides its value from the planner, which would read the whole table for terms that seem common.
+    const hasAll = sql`terms @> (select ${all}::text[])`;
+    const matches = sql`${hasAll} and terms && (select ${any}::text[])`;
     const inRange = sql`id > ${above} and id < ${below}`;
     const inOrder = sql`order by id ${sql.raw(order)}`;
+    // Comparing arrays takes the product of their lengths, and a hashed list does not.
     const nearest = await sql<{ id: number }>`select id
       from (select id, terms from search_terms where ${inRange} ${inOrder} limit ${NEAREST_ENTRIES}) as nearest
-      where ${matches} ${inOrder} limit ${limit}`.execute(db);
+      where ${hasAll} and exists (select from unnest(terms) as term where term = any(${any}::text[]))
+      ${inOrder} limit ${limit}`.execute(db);
     if (nearest.rows.length === limit) return idsOf(nearest);
-    // Without the fence, the planner would walk the primary key for a rare term too.
+
+    // Without the fences, the planner would walk the primary key for a rare term too.
+    const few = await sql<{
+      id: number;
+    }>`with found as materialized (select id from search_terms where ${matches})
+      select id from (select id from found limit ${FEW_MATCHES + 1}) as few ${inOrder}`.execute(db);
+    if (few.rows.length <= FEW_MATCHES)
+      return idsOf(few)
+        .filter((id) => id > above && id < below)
+        .slice(0, limit);
+
+    const first = sql`${above}::bigint / ${BLOCK_ENTRIES}`;
+    const last = sql`least(${below}::bigint, (select max(id) from search_terms)) / ${BLOCK_ENTRIES}`;
+    const blocks = order === 'asc' ? sql`${first}, ${last}` : sql`${last}, ${first}, -1`;
+    const inBlock = sql`array[id / ${BLOCK_ENTRIES}] @> array[block]`;
+    // A lateral join is a loop over the blocks in their order, and the outer limit ends it.
     return idsOf(
-      await sql<{ id: number }>`with found as materialized (select id from search_terms where ${matches})
-        select id from found where ${inRange} ${inOrder} limit ${limit}`.execute(db),
+      await sql<{ id: number }>`select id from generate_series(${blocks}) as block, lateral (
+        with present as materialized (select from search_terms where ${hasAll} and ${inBlock}),
+          found as materialized (select id from search_terms where ${matches} and ${inBlock})
+        select id from found where ${inRange} and exists (select from present) ${inOrder} limit ${limit}
+      ) as page limit ${limit}`.execute(db),
     );
   },
 };

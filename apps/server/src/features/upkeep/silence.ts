@@ -1,9 +1,11 @@
 import { type Bot, type Check, check, clip, type Run } from '@gonggong/protocol';
 import { type Db, fromJson } from '../../platform/db/database.ts';
+import { getGroup } from '../groups/groups.ts';
+import { openRuns } from '../runs/runs.ts';
 
 /** The reasons for a Bot's silence that the server can see by itself. */
 export async function serverChecks(db: Db, bot: Bot): Promise<Check[]> {
-  const [machine, seat, waiting, last] = await Promise.all([
+  const [machine, seat, open, last] = await Promise.all([
     db.selectFrom('machines').select('revokedAt').where('id', '=', bot.machineId).executeTakeFirst(),
     db
       .selectFrom('seats')
@@ -12,13 +14,7 @@ export async function serverChecks(db: Db, bot: Bot): Promise<Check[]> {
       .where('removedAt', 'is', null)
       .limit(1)
       .executeTakeFirst(),
-    db
-      .selectFrom('runs')
-      .innerJoin('groups', 'groups.id', 'runs.groupId')
-      .select('groups.name')
-      .where('runs.botId', '=', bot.id)
-      .where('runs.status', 'in', ['awaiting_approval', 'awaiting_answer'])
-      .execute(),
+    openRuns(db, { machineId: bot.machineId, botId: bot.id }),
     db
       .selectFrom('runs')
       .select(['status', 'details'])
@@ -27,7 +23,11 @@ export async function serverChecks(db: Db, bot: Bot): Promise<Check[]> {
       .limit(1)
       .executeTakeFirst(),
   ]);
-  const checks = waiting.map(({ name }) => check('bot.waits_for_person', name || bot.name));
+  const checks: Check[] = [];
+  for (const { groupId, status } of open) {
+    if (status === 'awaiting_approval' || status === 'awaiting_answer')
+      checks.push(check('bot.waits_for_person', (await getGroup(db, groupId)).name || bot.name));
+  }
   if (!seat) checks.push(check('bot.no_group'));
   if (!bot.online)
     checks.push(check(machine?.revokedAt ? 'machine.revoked' : 'machine.offline', bot.machineName));

@@ -7,94 +7,91 @@ import { AMOUNTS } from './tables.ts';
 export const MICRO = 1e6;
 
 type Period = ParsedInput<'GET /api/usage'>;
-type Named = { id: string; name: string };
-type Line = UsageTotals & { bot: Named; owner: string; requester: Named; group: Named };
+type Key = 'botId' | 'requesterId' | 'groupId';
+type Sums = Record<'runs' | (typeof AMOUNTS)[number], number | null>;
+type Day = { date: string; from: number; to: number };
 
-const nothing = (): UsageTotals => ({
-  runs: 0,
-  inputTokens: 0,
-  outputTokens: 0,
-  cachedTokens: 0,
-  costUsd: 0,
-});
+/** One query sums at most this many days, so that a long period never holds the server up. */
+const DAYS_PER_QUERY = 31;
 
-function add(sum: UsageTotals, line: UsageTotals) {
-  for (const key of ['runs', 'inputTokens', 'outputTokens', 'cachedTokens'] as const) sum[key] += line[key];
-  sum.costUsd = Math.round((sum.costUsd + line.costUsd) * MICRO) / MICRO;
+/** Oldest first. */
+function daysOf({ days, timeZone }: Period): Day[] {
+  const dates = new Intl.DateTimeFormat('sv-SE', { timeZone, dateStyle: 'short' });
+  const found: Day[] = [];
+  while (found.length < days) {
+    const to = found[0]?.from ?? Date.now() + 1;
+    const from = startOfDay(to - 1, timeZone);
+    found.unshift({ date: dates.format(from), from, to });
+  }
+  return found;
 }
 
-async function linesBetween(db: Db, from: number, to: number): Promise<Line[]> {
-  const sums = db
+const sumsBy = <K extends Key>(db: Db, { from, to }: Omit<Day, 'date'>, keys: K[]) =>
+  db
     .selectFrom('runUsage')
-    .select(({ fn }) => [fn.countAll().as('runs'), ...AMOUNTS.map((amount) => fn.sum(amount).as(amount))])
-    .select(['botId', 'requesterId', 'groupId'])
+    .select(({ fn }) => [
+      fn.countAll().as('runs'),
+      ...AMOUNTS.map((amount) => fn.sum(amount).as(amount)),
+      ...keys,
+    ])
     .where('at', '>=', from)
     .where('at', '<', to)
-    .groupBy(['botId', 'requesterId', 'groupId']);
-  const rows = await db
-    .selectFrom(sums.as('sums'))
-    .innerJoin('bots', 'bots.id', 'sums.botId')
-    .innerJoin('users as owners', 'owners.id', 'bots.ownerId')
-    .innerJoin('users', 'users.id', 'sums.requesterId')
-    .innerJoin('groups', 'groups.id', 'sums.groupId')
-    .selectAll('sums')
-    .select(['bots.name as bot', 'owners.displayName as owner', 'users.displayName as requester'])
-    .select(['groups.name as groupName', 'groups.kind'])
-    .orderBy('sums.botId')
-    .orderBy('sums.requesterId')
-    .orderBy('sums.groupId')
-    .execute();
-  return rows.map((row) => ({
-    bot: { id: row.botId, name: row.bot },
-    owner: row.owner,
-    requester: { id: row.requesterId, name: row.requester },
-    group: row.kind === 'direct' ? { id: '', name: '' } : { id: row.groupId, name: row.groupName },
-    runs: Number(row.runs),
-    inputTokens: Number(row.inputTokens),
-    outputTokens: Number(row.outputTokens),
-    cachedTokens: Number(row.cachedTokens),
-    costUsd: Number(row.microUsd) / MICRO,
-  }));
+    .$if(keys.length > 0, (query) => query.groupBy(keys))
+    .$castTo<Sums & Record<K, string>>();
+
+function totalOf(rows: Sums[]): UsageTotals {
+  const sum = (amount: keyof Sums) => rows.reduce((total, row) => total + Number(row[amount]), 0);
+  return {
+    runs: sum('runs'),
+    inputTokens: sum('inputTokens'),
+    outputTokens: sum('outputTokens'),
+    cachedTokens: sum('cachedTokens'),
+    costUsd: sum('microUsd') / MICRO,
+  };
 }
 
-/** Oldest first. Each day is one query, so a long period never holds the server up. */
-export async function* usageByDay(db: Db, { days, timeZone }: Period) {
-  const dates = new Intl.DateTimeFormat('sv-SE', { timeZone, dateStyle: 'short' });
-  const edges = [Date.now() + 1];
-  while (edges.length <= days) edges.unshift(startOfDay((edges[0] ?? 0) - 1, timeZone));
-  for (const [n, from] of edges.slice(0, -1).entries()) {
-    yield { date: dates.format(from), lines: await linesBetween(db, from, edges[n + 1] ?? from) };
-    await letOthersRun();
-  }
+/** What each id is shown as. Direct chats count as one group, with no id and no name. */
+async function readNames(db: Db) {
+  const users = await db.selectFrom('users').select(['id', 'displayName as name']).execute();
+  const groups = await db.selectFrom('groups').select(['id', 'name']).where('kind', '!=', 'direct').execute();
+  const bots = await db.selectFrom('bots').select(['id', 'name', 'ownerId']).execute();
+  const names = new Map([...users, ...groups, ...bots].map(({ id, name }) => [id, name]));
+  const owners = new Map(bots.map(({ id, ownerId }) => [id, names.get(ownerId)]));
+  return { names, owners };
 }
 
 export async function usageReport(db: Db, period: Period): Promise<UsageReport> {
-  const total = nothing();
-  const days: UsageReport['days'] = [];
-  const tally = () => new Map<string, UsageTotals & Named>();
-  const [bots, requesters, groups] = [tally(), tally(), tally()];
-  function count(sums: typeof bots, named: Named, line: Line) {
-    const sum = sums.get(named.id) ?? { ...named, ...nothing() };
-    sums.set(named.id, sum);
-    add(sum, line);
-  }
-  for await (const { date, lines } of usageByDay(db, period)) {
-    const day = { id: date, name: date, ...nothing() };
-    for (const line of lines) {
-      add(day, line);
-      count(bots, { id: line.bot.id, name: `${line.bot.name} (${line.owner})` }, line);
-      count(requesters, line.requester, line);
-      count(groups, line.group, line);
+  const days = daysOf(period);
+  const { names, owners } = await readNames(db);
+
+  async function linesBy<K extends Key>(key: K) {
+    const sums = new Map<string, Sums[]>();
+    for (let n = 0; n < days.length; n += DAYS_PER_QUERY) {
+      const some = days.slice(n, n + DAYS_PER_QUERY);
+      const span = { from: some[0]?.from ?? 0, to: some.at(-1)?.to ?? 0 };
+      for (const row of await sumsBy(db, span, [key]).execute()) {
+        const id = key === 'groupId' && !names.has(row[key]) ? '' : row[key];
+        if (!sums.get(id)?.push(row)) sums.set(id, [row]);
+      }
+      await letOthersRun();
     }
-    days.push(day);
-    add(total, day);
+    return [...sums].map(([id, rows]) => ({ id, name: names.get(id) ?? '', ...totalOf(rows) }));
+  }
+
+  const daily: [string, Sums[]][] = [];
+  for (const day of days) {
+    daily.push([day.date, await sumsBy(db, day, []).execute()]);
+    await letOthersRun();
   }
   return {
-    total,
-    days,
-    bots: [...bots.values()],
-    requesters: [...requesters.values()],
-    groups: [...groups.values()],
+    total: totalOf(daily.flatMap(([, rows]) => rows)),
+    days: daily.map(([date, rows]) => ({ id: date, name: date, ...totalOf(rows) })),
+    bots: (await linesBy('botId')).map((line) => ({
+      ...line,
+      name: `${line.name} (${owners.get(line.id)})`,
+    })),
+    requesters: await linesBy('requesterId'),
+    groups: await linesBy('groupId'),
   };
 }
 
@@ -104,11 +101,16 @@ export async function* usageCsv(db: Db, period: Period) {
   const options = { escape_formulas: true, quoted_string: true, record_delimiter: 'windows' } as const;
   const amounts = ['runs', 'input_tokens', 'output_tokens', 'cached_tokens', 'cost_usd'];
   yield stringify([['date', 'bot', 'owner', 'requester', 'group', ...amounts]], { ...options, bom: true });
-  for await (const { date, lines } of usageByDay(db, period)) {
-    const rows = lines.map(({ bot, owner, requester, group, ...used }) => [
-      ...[date, bot.name, owner, requester.name, group.name],
-      ...[used.runs, used.inputTokens, used.outputTokens, used.cachedTokens, used.costUsd],
-    ]);
+  const { names, owners } = await readNames(db);
+  for (const day of daysOf(period)) {
+    const lines = sumsBy(db, day, ['botId', 'requesterId', 'groupId']);
+    const rows = (await lines.orderBy('botId').orderBy('requesterId').orderBy('groupId').execute()).map(
+      (line) => [
+        ...[day.date, names.get(line.botId), owners.get(line.botId), names.get(line.requesterId)],
+        ...[names.get(line.groupId) ?? '', ...Object.values(totalOf([line]))],
+      ],
+    );
+    await letOthersRun();
     if (rows.length > 0) yield stringify(rows, options);
   }
 }

@@ -1,4 +1,4 @@
-import type { ColumnDefinitionBuilder, Kysely } from 'kysely';
+import { type ColumnDefinitionBuilder, type Kysely, type SqlBool, sql } from 'kysely';
 
 /** Each feature adds its tables to this interface from its own `tables.ts`. */
 export interface Tables {
@@ -31,6 +31,10 @@ export const primary = (column: ColumnDefinitionBuilder) => column.primaryKey().
 export const required = (column: ColumnDefinitionBuilder) => column.notNull();
 export const orElse = (value: string | number) => (column: ColumnDefinitionBuilder) =>
   column.notNull().defaultTo(value);
+
+/** The condition of a partial index, and of the queries that are to use it. Planners match only literals. */
+export const isAmong = (column: string, values: readonly string[]) =>
+  sql<SqlBool>`${sql.ref(column)} in (${sql.join(values.map(sql.lit))})`;
 
 /** Reads a JSON column that this server wrote. */
 export const fromJson = <T>(text: string | null): T => JSON.parse(text ?? 'null');
