@@ -1,6 +1,6 @@
 const LOOK_MS = 5000;
 const IDLE_UTILIZATION = 0.005;
-const GROWTH_BYTES = 8 * 1024 * 1024;
+const GROWTH_BYTES = 2 * 1024 * 1024;
 
 /** The inspector is the only door to a collection that also shrinks the heap. A session of our own opens no port. */
 async function releaseMemory() {

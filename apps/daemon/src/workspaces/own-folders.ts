@@ -30,8 +30,8 @@ export function refusalOf(path: string, userHome: string, daemonHome: string): s
 async function realFolder(typed: string): Promise<string> {
   const path = typed
     .trim()
-    .replace(/^["'“](.*)["'”]$/, '$1')
-    .replace(/^[~～](?=$|[\\/])/, () => homedir());
+    .replace(/^["'\u201C](.*)["'\u201D]$/, '$1')
+    .replace(/^[~\uFF5E](?=$|[\\/])/, () => homedir());
   if (!isAbsolute(path)) throw new Problem('invalid_input', `Give the folder's full path, not ${path}`);
   const real = await realpath(path).catch(() => undefined);
   if (!real || !(await stat(real)).isDirectory())
