@@ -44,10 +44,19 @@ class Backend extends easel.CurrentWindowBackendContext {
 /** Call it before any component space is made. */
 export function createBackend() {
   easel.globalOptions.writeIdToDOM = true;
+  // Or a property named `dataset` or `id` would replace the field of that name on its element.
+  easel.globalOptions.writeFieldsToNode = false;
   defineComponents();
-  const { setNodeStyle } = easel.Element.prototype;
+  const { setNodeStyle, insertChildren } = easel.Element.prototype;
   easel.Element.prototype.setNodeStyle = function (style, segment) {
     setNodeStyle.call(this, convertRpx(style), segment);
+  };
+  // Inserted together, the contents of two adjacent slots keep the order of their source, not that of the slots.
+  easel.Element.prototype.insertChildren = function (children, index) {
+    if (!this.asGeneralComponent()?.getComponentOptions().multipleSlots)
+      return insertChildren.call(this, children, index);
+    for (const [offset, child] of children.entries())
+      this.insertChildAt(child, index < 0 ? -1 : index + offset);
   };
   // An attribute would turn a picker's list into a string.
   easel.NativeNode.prototype.updateAttribute = function (name, value) {

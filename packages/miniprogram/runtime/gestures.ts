@@ -17,7 +17,7 @@ function raise(path: EventTarget[], type: string, { clientX, clientY, pageX, pag
   path.map(nodeOf).find(Boolean)?.triggerEvent(type, { x: pageX, y: pageY }, options);
 }
 
-/** Turns a mouse, a finger and the keyboard into WeChat's touch events and taps. */
+/** Turns a mouse, a finger and the keyboard into WeChat's touch events and taps, and passes on those of CSS. */
 export function listenForGestures() {
   let press: { path: EventTarget[]; from: Point; timer: number; release?: () => void } | undefined;
   let isSpent = false;
@@ -71,6 +71,11 @@ export function listenForGestures() {
     const isDisabled = event.target instanceof Element && event.target.closest('wx-button[disabled]');
     if (!isSpent && !isDisabled) raise(event.composedPath(), 'tap', event);
   });
+  for (const type of ['transitionend', 'animationstart', 'animationiteration', 'animationend'])
+    addEventListener(
+      type,
+      ({ target }) => target && nodeOf(target)?.triggerEvent(type, {}, { bubbles: true }),
+    );
   addEventListener('keydown', (event) => {
     const { target, key } = event;
     if (!(target instanceof HTMLElement) || target.tabIndex < 0 || ![' ', 'Enter'].includes(key)) return;

@@ -88,14 +88,12 @@ export class Progress extends Builtin {
   protected override draw() {
     const percent = Math.max(0, Math.min(100, this.number('percent')));
     Object.assign(this, { role: 'progressbar', ariaValueNow: String(percent) });
-    Object.assign(this.bar.style, {
-      width: `${percent}%`,
-      background: this.text('active-color') || this.text('color'),
-    });
+    this.bar.style.width = `${percent}%`;
+    this.bar.style.setProperty('--accent', this.text('active-color') || this.text('color') || '#09bb07');
+    this.track.style.setProperty('--fill', this.text('background-color') || '#ebebeb');
     Object.assign(this.track.style, {
       height: `${this.number('stroke-width', 6)}px`,
       borderRadius: `${this.number('border-radius')}px`,
-      background: this.text('background-color'),
     });
     Object.assign(this.info, { hidden: !this.flag('show-info'), textContent: `${percent}%` });
   }

@@ -109,7 +109,7 @@ export class Slider extends Field {
   protected override draw() {
     const limits = { min: this.number('min'), max: this.number('max', 100), step: this.number('step', 1) };
     Object.assign(this.range, limits, { value: this.number('value'), disabled: this.flag('disabled') });
-    this.range.style.accentColor = this.text('active-color') || '#07c160';
+    this.range.style.accentColor = this.text('active-color') || '#058a45';
     Object.assign(this.info, { hidden: !this.flag('show-value'), textContent: this.range.value });
   }
 }

@@ -83,8 +83,11 @@ export class Swiper extends Builtin {
     });
     const dots = Array.from({ length: this.flag('indicator-dots') ? count : 0 }, (_, index) => {
       const dot = h('i', { part: 'dot' });
-      dot.style.background =
-        index === current ? this.text('indicator-active-color', '#000') : this.text('indicator-color');
+      const color =
+        index === current
+          ? this.text('indicator-active-color', '#000')
+          : this.text('indicator-color', '#0000004d');
+      dot.style.setProperty('--fill', color);
       return dot;
     });
     this.dots.replaceChildren(...dots);

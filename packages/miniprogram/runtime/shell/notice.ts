@@ -6,6 +6,9 @@ const SHOWN_MAX = 100;
 const REPORT_MAX_CHARS = 1000;
 
 const seen = new Set<string>();
+/** What the compiler has already listed, and told the Bot. */
+const foreseen = new Set<string>();
+const headline = h('span');
 const list = h('ul');
 const count = h('summary');
 const details = h('details', { hidden: true }, count, list);
@@ -26,18 +29,23 @@ function tellBot(text: string) {
 /** The label above the phone, and the list of problems behind it. */
 export function showNotice(diagnostics: Diagnostic[], compiles: boolean) {
   shell.documentElement.lang = isChinese ? 'zh-CN' : 'en';
-  shellPart('notice').append(
-    h('strong', {}, t.approximation),
-    h('span', {}, compiles ? t.explanation : t.broken),
-    details,
-  );
-  for (const diagnostic of diagnostics) add(describeDiagnostic(diagnostic));
+  shellPart('notice').append(h('strong', {}, t.approximation), headline, details);
+  headline.textContent = compiles ? t.explanation : t.broken;
+  for (const diagnostic of diagnostics) {
+    add(describeDiagnostic(diagnostic));
+    foreseen.add(diagnostic.message);
+  }
   details.open = !compiles;
 }
 
 /** `name` is such as `wx.login` or `<map>`. */
 export function reportUnsupported(name: string) {
-  if (add(t.unsupported(name))) tellBot(`unsupported: ${name}`);
+  Object.assign(headline, {
+    className: 'latest',
+    textContent: t.unsupported(name),
+    title: t.unsupported(name),
+  });
+  if (!foreseen.has(name) && add(t.unsupported(name))) tellBot(`unsupported: ${name}`);
 }
 
 export function reportError(error: unknown, where?: string) {

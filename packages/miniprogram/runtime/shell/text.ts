@@ -1,6 +1,6 @@
 const en = {
   approximation: 'Approximation',
-  explanation: 'Runs in your browser, not in WeChat',
+  explanation: 'Not running in WeChat',
   problems: (count: number) => `${count} ${count === 1 ? 'problem' : 'problems'}`,
   broken: 'It does not compile',
   unsupported: (name: string) => `${name} is not supported in this preview`,
