@@ -20,6 +20,7 @@ const REDIAL_MIN_MS = 100;
 const REDIAL_MAX_MS = 5000;
 const RIVALRY_MS = 20_000;
 const RIVALRY_REPLACEMENTS = 4;
+const WELCOME_MS = 15_000;
 const TICK_MS = 1000;
 
 interface Events {
@@ -60,7 +61,8 @@ export class Link extends EventEmitter<Events> {
     this.ticks = setInterval(() => {
       // A tick that comes very late means that the machine slept, and the socket is likely dead.
       const slept = Date.now() - tickedAt > 10 * TICK_MS;
-      const silent = this.socket && Date.now() - this.heardAt > this.heartbeatMs * HEARTBEATS_MISSED_OFFLINE;
+      const patienceMs = this.welcomed ? this.heartbeatMs * HEARTBEATS_MISSED_OFFLINE : WELCOME_MS;
+      const silent = this.socket && Date.now() - this.heardAt > patienceMs;
       tickedAt = Date.now();
       if (slept || silent) this.dial();
     }, TICK_MS);
