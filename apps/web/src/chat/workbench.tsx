@@ -85,8 +85,9 @@ export function Workbench({ group, tab }: { group: Group; tab: WorkbenchTab }) {
         }
         onKeyDown={({ key }) => resize(width + ({ ArrowLeft: 32, ArrowRight: -32 }[key] ?? 0))}
       />
-      <div className="flex h-12 shrink-0 items-center justify-between gap-2 border-b px-2">
+      <div className="@container flex h-12 shrink-0 items-center justify-between gap-2 border-b px-2">
         <Tabs
+          compact
           label={t.workbench}
           tabs={tabsOf(group, tab.id)}
           value={tab.id}

@@ -52,4 +52,4 @@ export function Code({ line: { text, passage, index }, language }: { line: CodeL
 }
 
 export const CODE_CLASS = 'wrap-anywhere min-h-5 min-w-0 flex-1 whitespace-pre-wrap pr-2 [tab-size:4]';
-export const NUMBER_CLASS = 'w-12 shrink-0 select-none pr-2 text-right text-faint';
+export const NUMBER_CLASS = 'w-12 shrink-0 select-none pr-2 text-right text-faint max-sm:w-10 max-sm:pr-1';

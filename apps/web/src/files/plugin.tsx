@@ -33,7 +33,7 @@ async function completeFiles({ query, before, group, directory }: CompletionQuer
 }
 
 export default {
-  order: 60,
+  order: 40,
   completions: [{ trigger: '@', complete: completeFiles }],
   tabs: [
     {

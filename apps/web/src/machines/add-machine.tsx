@@ -43,10 +43,10 @@ export default function AddMachine({
               <CopyField text={command} label={t.copyCommand} />
               <div className="flex flex-wrap items-center gap-2 text-muted text-sm">
                 <Spinner />
-                <span className="flex-1">
+                <span className="flex-1 basis-56">
                   {t.waiting} <span className="text-faint">{t.once(formatTime(expiresAt))}</span>
                 </span>
-                <Button size="sm" onClick={make}>
+                <Button size="sm" variant="ghost" onClick={make}>
                   {t.newCode}
                 </Button>
               </div>

@@ -94,7 +94,7 @@ const words = catalogue(
     deny: '拒绝',
     withReason: '拒绝并说明原因',
     reason: '告诉 Bot 原因，或让它改做什么',
-    covers: '持续允许仅限此群组，范围是',
+    covers: '持续允许只在本群组生效，涵盖',
     folder: '目录',
     hidden: '只有可以审批的人能看到这份差异。',
     earlier: (count) => `更早的 ${count} 项`,

@@ -13,7 +13,7 @@ const t = catalogue(
   },
   {
     prefix: '以此开头的命令：',
-    command: '仅此命令：',
+    command: '这条命令：',
     read: '读取',
     edit: '编辑',
     site: '访问',

@@ -46,7 +46,7 @@ export function Card({ card }: { card: QuestionCard }) {
       aria-label={asks}
       data-question={status}
       className={cx(
-        'mt-2 max-w-xl space-y-2.5 rounded-lg border p-3 text-sm',
+        'my-1.5 space-y-2.5 rounded-lg border p-3 text-sm',
         status === 'pending' && 'border-accent/50 bg-raised shadow-card',
       )}
     >

@@ -116,8 +116,8 @@ function Card({ run, apart }: { run: Run; apart?: boolean }) {
         {run.end ? <Totals run={run} /> : <LiveStatus run={run} steps={steps} />}
         <div
           className={cx(
-            'flex shrink-0 flex-wrap items-center gap-x-0.5 max-md:shrink',
-            seenLive && 'max-md:-ml-1.5 max-md:w-full',
+            'flex shrink-0 flex-wrap items-center gap-x-0.5 max-md:-ml-1.5 max-md:shrink',
+            seenLive && 'max-md:w-full',
             !run.end && 'md:ml-auto',
           )}
         >

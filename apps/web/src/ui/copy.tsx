@@ -1,6 +1,6 @@
 import { Check, Copy } from 'lucide-react';
 import { useEffect, useState } from 'react';
-import { IconButton } from './button.tsx';
+import { Button, IconButton } from './button.tsx';
 import { common } from './text.ts';
 import { toastError } from './toast.tsx';
 
@@ -20,10 +20,13 @@ export async function copyText(text: string) {
 export function CopyButton({
   text,
   label = common.copy,
+  worded,
   className,
 }: {
   text: string;
   label?: string;
+  /** It says "Copy" beside its icon. */
+  worded?: boolean;
   className?: string;
 }) {
   const [copied, setCopied] = useState(false);
@@ -31,14 +34,18 @@ export function CopyButton({
     const timer = copied ? setTimeout(() => setCopied(false), 1500) : undefined;
     return () => clearTimeout(timer);
   }, [copied]);
-  return (
-    <IconButton
-      size="xs"
-      icon={copied ? Check : Copy}
-      label={copied ? common.copied : label}
-      className={className}
-      onClick={() => copyText(text).then(() => setCopied(true), toastError)}
-    />
+  const name = copied ? common.copied : label;
+  const props = {
+    icon: copied ? Check : Copy,
+    className,
+    onClick: () => copyText(text).then(() => setCopied(true), toastError),
+  };
+  return worded ? (
+    <Button size="sm" aria-label={name} {...props}>
+      {common.copy}
+    </Button>
+  ) : (
+    <IconButton size="xs" label={name} {...props} />
   );
 }
 
@@ -46,10 +53,14 @@ export function CopyButton({
 export function CopyField({ text, label }: { text: string; label?: string }) {
   return (
     <div className="flex items-start gap-2 rounded-lg border bg-sunken py-2 pr-2 pl-3">
-      <code className="min-w-0 flex-1 select-all whitespace-pre-wrap break-all py-1 font-mono text-xs">
+      <code
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+        tabIndex={0}
+        className="max-h-24 min-w-0 flex-1 select-all overflow-y-auto whitespace-pre-wrap break-all py-1.5 font-mono text-xs"
+      >
         {text}
       </code>
-      <CopyButton text={text} label={label} />
+      <CopyButton worded text={text} label={label} />
     </div>
   );
 }

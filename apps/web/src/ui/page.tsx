@@ -77,12 +77,17 @@ export function Section({
 }) {
   return (
     <section className="space-y-3">
-      <div className="flex items-center gap-4">
-        <div className="min-w-0 flex-1">
-          <h2 className="font-semibold">{title}</h2>
-          {description && <p className="text-muted text-sm">{description}</p>}
-        </div>
-        {actions}
+      {/* On a phone the description runs under the actions, which would squeeze it. */}
+      <div className="grid grid-cols-[1fr_auto] items-center">
+        <h2 className="wrap-anywhere font-semibold">{title}</h2>
+        {actions && (
+          <div className={cx('ml-4 flex items-center gap-4', !!description && 'max-sm:mb-1 sm:row-span-2')}>
+            {actions}
+          </div>
+        )}
+        {description && (
+          <p className="wrap-anywhere col-start-1 text-muted text-sm max-sm:col-end-3">{description}</p>
+        )}
       </div>
       {children}
     </section>

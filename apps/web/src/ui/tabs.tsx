@@ -8,10 +8,12 @@ interface Props<V extends string> {
   value: V | undefined;
   tabs: { id: V; label: string; icon?: LucideIcon }[];
   onChange(id: V): void;
+  /** Tabs that are not chosen show only their icon, while the `@container` around is narrow. */
+  compact?: boolean;
   className?: string;
 }
 
-export function Tabs<V extends string>({ label, value, tabs, onChange, className }: Props<V>) {
+export function Tabs<V extends string>({ label, value, tabs, onChange, compact, className }: Props<V>) {
   const list = useRef<HTMLDivElement>(null);
   useEffect(() => {
     const [bar, tab] = [list.current, list.current?.querySelector('[aria-selected=true]')];
@@ -24,7 +26,7 @@ export function Tabs<V extends string>({ label, value, tabs, onChange, className
       ref={list}
       role="tablist"
       aria-label={label}
-      className={cx('flex min-w-0 gap-0.5 overflow-x-auto [scrollbar-width:none]', className)}
+      className={cx('relative flex min-w-0 gap-0.5 overflow-x-auto [scrollbar-width:none]', className)}
       onKeyDown={(event) => moveFocus(event, '[role=tab]', ['ArrowLeft', 'ArrowRight'])}
     >
       {tabs.map(({ id, label, icon: Icon }) => (
@@ -32,13 +34,20 @@ export function Tabs<V extends string>({ label, value, tabs, onChange, className
           key={id}
           type="button"
           role="tab"
+          title={compact ? label : undefined}
           aria-selected={id === value}
           tabIndex={id === (value ?? tabs[0]?.id) ? 0 : -1}
           onClick={() => onChange(id)}
           className="-outline-offset-2 flex h-7 shrink-0 items-center gap-1.5 rounded-md px-2.5 font-medium text-muted text-sm pointer-coarse:h-9 hover:text-ink aria-selected:bg-active aria-selected:text-ink"
         >
           {Icon && <Icon />}
-          {label}
+          <span
+            className={cx(
+              compact && id !== value && (tabs.length > 5 ? '@max-2xl:sr-only' : '@max-md:sr-only'),
+            )}
+          >
+            {label}
+          </span>
         </button>
       ))}
     </div>
