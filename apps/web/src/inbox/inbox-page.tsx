@@ -36,7 +36,8 @@ function Row({ item, others }: { item: Notification; others: number }) {
     <li>
       <Link
         href={url}
-        onClick={() => urgent || markRead(targetOf(item), item.seq)}
+        // The chat opens first, so that its unread marker goes where the reading had stopped.
+        onClick={() => urgent || setTimeout(() => markRead(targetOf(item), item.seq))}
         className="-outline-offset-2 flex gap-3 px-3 py-2.5 hover:bg-hover"
       >
         <AuthorAvatar {...item.actor} />

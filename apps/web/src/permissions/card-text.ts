@@ -26,7 +26,7 @@ const whys = catalogue<Record<PolicyReason, string>>(
   {
     tier: 'Its tier does not allow this',
     every_command: 'Every command needs approval',
-    not_allowlisted: 'This program needs approval',
+    not_allowlisted: 'Not on the list of allowed commands',
     shell_syntax: 'Uses variables, redirection or other shell features that can hide what it does',
     unsafe_flag: 'Has an argument that may write or run something',
     outside_workspace: 'Outside the workspace',
