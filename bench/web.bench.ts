@@ -3,6 +3,7 @@
 //   every script requested until then, at its gzipped size. Loads of HAPI alternate with ours; its chat has 20
 //   short messages, and ours 100,000. The ratio is its median over ours.
 // - Send: Enter until the message is in the page and laid out. Switch: a click until the other chat is drawn.
+//   A switch's CPU time is the main thread's, and includes what the switch before left for later.
 // - Scroll: 150 px a frame through a group of 100,000 messages, up from its end and both ways from its middle.
 // - Stream: five mock agents write Markdown into one group at once.
 // - Tasks are the main thread's, from a trace. Their CPU time is given too, since other load does not stretch it.
@@ -133,12 +134,23 @@ async function tasksDuring(browser: Browser, page: Page, name: string, work: () 
 async function sendAndSwitch(page: Page, groupIds: string[]): Promise<Figure[]> {
   await show(page, `/g/${groupIds.at(-1)}`);
   const switches: number[] = [];
-  for (let n = 0; n < 6 * groupIds.length; n++)
+  const cpus: number[] = [];
+  const cdp = await page.context().newCDPSession(page);
+  await cdp.send('Performance.enable');
+  const threadMs = async () =>
+    1000 *
+    ((await cdp.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ThreadTime')?.value ??
+      Number.NaN);
+  for (let n = 0; n < 6 * groupIds.length; n++) {
+    const before = await threadMs();
     switches.push(await page.evaluate(`probe.switchTo('${groupIds[n % groupIds.length]}')`));
+    cpus.push((await threadMs()) - before);
+  }
   const sends: { ms: number; missedFrames: number }[] = [];
   for (let n = 0; n < 30; n++) sends.push(await page.evaluate(`probe.send('Message number ${n}.')`));
   return [
     figure('web.switch-group-p50', median(switches.slice(groupIds.length)), 'ms'),
+    figure('web.switch-group-cpu-p50', median(cpus.slice(groupIds.length)), 'ms'),
     figure('web.send-to-shown-p50', median(sends.map(({ ms }) => ms)), 'ms'),
     figure(
       'web.send-frames-missed-max',
