@@ -55,14 +55,18 @@ export async function measureHardInputs({ scene, big, from, authors, sockets }: 
   });
 }
 
-/** It ends by removing the scene, so it comes last. */
-export async function measureRoutes({ scene, callers }: Stage, measure: Measure) {
+/**
+ * With `runId`, the routes that a machine calls for a run in progress. Without, all others: that ends by
+ * removing the scene, so it comes last.
+ */
+export async function measureRoutes({ scene, callers }: Stage, measure: Measure, runId?: string) {
   for (const route of access.listed) {
     const audience = access.audienceNameOf(route);
+    if ((audience === 'its machine') !== !!runId) continue;
     // The owner has the most groups, notifications and lent runs.
     const [who = 'stranger'] = audience === 'users' ? ['owner'] : (access.AUDIENCES[audience]?.admits ?? []);
     await measure(route, route.startsWith('DELETE') ? 1 : CALLS, async () => {
-      const { status } = await access.callRoute(scene, route, callers[who]);
+      const { status } = await access.callRoute({ ...scene, runId: runId ?? scene.runId }, route, callers[who]);
       if (status === 500) throw new Error(`${route} failed:\n${scene.team.server.output().slice(-2000)}`);
       return { refusal: status >= 400 ? String(status) : undefined };
     });

@@ -4,11 +4,13 @@ import type { ToolName, WebEvent } from '@gonggong/protocol';
 import { freePort, previewIdIn, sampleSite, until } from '@gonggong/testkit';
 import { ENGLISH } from '../chatter.ts';
 import { toolCaller } from '../tool-caller.ts';
+import { measureRoutes } from './routes.ts';
 import type { Measure, Stage } from './stage.ts';
 
 const CALLS = 4;
 
-export async function measureTools({ team, scene, big, sockets }: Stage, measure: Measure) {
+export async function measureTools(stage: Stage, measure: Measure) {
+  const { team, scene, big, sockets } = stage;
   const { owner, groupId } = scene;
   const urlFile = join(team.folder(), 'url');
   const runId = await owner.start(groupId, `@Bot ::mcp-url ${urlFile} ::sleep 600000`);
@@ -57,6 +59,7 @@ export async function measureTools({ team, scene, big, sockets }: Stage, measure
       if (name === 'preview_expose') opened.push(previewIdIn(result));
     });
   }
+  await measureRoutes(stage, measure, runId);
   sockets.owner.socket.off('message', respond);
   await owner.api('POST /api/runs/:runId/stop', { runId });
   await owner.run(runId);
