@@ -104,10 +104,9 @@ export function previews(platform: Omit<Platform, 'origin'>): Feature {
         .where('extras', 'like', '%"previewId"%')
         .execute();
       const ids = cards.flatMap(({ extras }) => fromJson<MessageExtras>(extras).previewId ?? []);
-      const shown = selectPreviews(db)
-        .where('groupId', '=', groupId)
-        .where((eb) => eb('closed', 'is', null).or('id', 'in', ['', ...ids]));
-      return (await shown.execute()).map(previewEvent);
+      const open = await selectPreviews(db).where('groupId', '=', groupId).where('closed', 'is', null).execute();
+      const onPage = ids.length > 0 ? await selectPreviews(db).where('id', 'in', ids).execute() : [];
+      return [...open, ...onPage.filter((row) => row.closed && row.groupId === groupId)].map(previewEvent);
     },
     async start() {
       const stopSites = sites.start();
