@@ -8,7 +8,7 @@
 // - A screen is a page load with a warm cache, until the page last changes. A command is a whole process.
 // - Left out: commands that install, reach a registry or stop something; mini programs; the large team's backup.
 // GONGGONG_BENCH_MESSAGES sizes the large team. GONGGONG_BENCH_ONLY picks by a pattern, such as `sqlite.large`.
-// The first run at full size seeds for many minutes, and keeps about 12 GB in the temporary folder.
+// The first run at full size seeds for many minutes, and keeps about 15 GB in the temporary folder.
 import { chromium } from '@playwright/test';
 import { findChromium } from '../tools/testkit/src/chromium.ts';
 import { type Figure, figure, median } from './measure.ts';

@@ -66,7 +66,11 @@ export async function measureRoutes({ scene, callers }: Stage, measure: Measure,
     // The owner has the most groups, notifications and lent runs.
     const [who = 'stranger'] = audience === 'users' ? ['owner'] : (access.AUDIENCES[audience]?.admits ?? []);
     await measure(route, route.startsWith('DELETE') ? 1 : CALLS, async () => {
-      const { status } = await access.callRoute({ ...scene, runId: runId ?? scene.runId }, route, callers[who]);
+      const { status } = await access.callRoute(
+        { ...scene, runId: runId ?? scene.runId },
+        route,
+        callers[who],
+      );
       if (status === 500) throw new Error(`${route} failed:\n${scene.team.server.output().slice(-2000)}`);
       return { refusal: status >= 400 ? String(status) : undefined };
     });

@@ -37,8 +37,14 @@ test.each(['common', 'rare', 'old', 'middling'])(
       [65_000, 100_000],
     ]) {
       const matching = ids.filter((id) => id > above && id < below && HOLDS[term](id) && HOLDS.mine(id));
-      for (const order of ['asc', 'desc']) {
-        const lookup = { all: [term], any: ['mine', 'absent'], above, below, order, limit: 200 };
+      for (const [order, others] of [
+        ['asc', 1],
+        ['desc', 1],
+        ['asc', 50],
+        ['desc', 50],
+      ]) {
+        const any = ['mine', ...Array.from({ length: others }, (_, n) => `absent${n}`)];
+        const lookup = { all: [term], any, above, below, order, limit: 200 };
         expect(await TERM_INDEXES.postgres.lookUp(database.read, lookup)).toEqual(
           (order === 'asc' ? matching : matching.toReversed()).slice(0, 200),
         );

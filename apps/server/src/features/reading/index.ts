@@ -21,10 +21,11 @@ declare module '../../platform/store.ts' {
 
 /** A person's own messages are never unread: sending one moves their position past it. */
 async function readStatesOf(db: Db, userId: string): Promise<ReadState[]> {
+  // PostgreSQL sorts all of a group's unread messages if it knows the limit and expects fewer.
   const unread = sql<string | null>`(select string_agg(cast(seq as text), ',') from (
     select seq from messages
     where messages.group_id = read_states.group_id and thread = '' and seq > read_seq and deleted_at is null
-    order by seq desc limit ${sql.lit(UNREAD_MAX_COUNT)}) as latest)`;
+    order by seq desc limit (select ${sql.lit(UNREAD_MAX_COUNT)})) as latest)`;
   const rows = await db
     .selectFrom('readStates')
     .select(['groupId', 'readSeq', 'muted', unread.as('unread')])

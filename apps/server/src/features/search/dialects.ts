@@ -46,6 +46,8 @@ const sqlite: TermIndex = {
 const NEAREST_ENTRIES = 1000;
 /** With more matches than this, fetching them all costs more than going block by block. */
 const FEW_MATCHES = 500;
+/** GIN asks each alternative about each candidate, so a longer list slows a look at the whole index. */
+const FEW_ALTERNATIVES = 16;
 const BLOCK_ENTRIES = sql.lit(32_768);
 
 /**
@@ -67,24 +69,23 @@ const postgres: TermIndex = {
     // A subquery hides its value from the planner, which would read the whole table for terms that seem common.
     const hasAll = sql`terms @> (select ${all}::text[])`;
     const matches = sql`${hasAll} and terms && (select ${any}::text[])`;
+    const likely = any.length > FEW_ALTERNATIVES ? hasAll : matches;
     const inRange = sql`id > ${above} and id < ${below}`;
     const inOrder = sql`order by id ${sql.raw(order)}`;
     // Comparing arrays takes the product of their lengths, and a hashed list does not.
+    const hasAny = sql`exists (select from unnest(terms) as term where term = any(${any}::text[]))`;
     const nearest = await sql<{ id: number }>`select id
       from (select id, terms from search_terms where ${inRange} ${inOrder} limit ${NEAREST_ENTRIES}) as nearest
-      where ${hasAll} and exists (select from unnest(terms) as term where term = any(${any}::text[]))
-      ${inOrder} limit ${limit}`.execute(db);
+      where ${hasAll} and ${hasAny} ${inOrder} limit ${limit}`.execute(db);
     if (nearest.rows.length === limit) return idsOf(nearest);
 
     // Without the fences, the planner would walk the primary key for a rare term too.
-    const few = await sql<{
-      id: number;
-    }>`with found as materialized (select id from search_terms where ${matches})
-      select id from (select id from found limit ${FEW_MATCHES + 1}) as few ${inOrder}`.execute(db);
+    const few = await sql<{ id: number; wanted: boolean }>`
+      with found as materialized (select id, terms from search_terms where ${likely})
+      select id, ${inRange} and ${hasAny} as wanted
+      from (select * from found limit ${FEW_MATCHES + 1}) as few ${inOrder}`.execute(db);
     if (few.rows.length <= FEW_MATCHES)
-      return idsOf(few)
-        .filter((id) => id > above && id < below)
-        .slice(0, limit);
+      return few.rows.flatMap(({ id, wanted }) => (wanted ? id : [])).slice(0, limit);
 
     const first = sql`${above}::bigint / ${BLOCK_ENTRIES}`;
     const last = sql`least(${below}::bigint, (select max(id) from search_terms)) / ${BLOCK_ENTRIES}`;
@@ -93,7 +94,7 @@ const postgres: TermIndex = {
     // A lateral join is a loop over the blocks in their order, and the outer limit ends it.
     return idsOf(
       await sql<{ id: number }>`select id from generate_series(${blocks}) as block, lateral (
-        with present as materialized (select from search_terms where ${hasAll} and ${inBlock}),
+        with present as materialized (select from search_terms where ${likely} and ${inBlock}),
           found as materialized (select id from search_terms where ${matches} and ${inBlock})
         select id from found where ${inRange} and exists (select from present) ${inOrder} limit ${limit}
       ) as page limit ${limit}`.execute(db),
