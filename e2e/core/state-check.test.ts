@@ -1,7 +1,16 @@
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { GroupEvent, UNREAD_MAX_COUNT } from '@gonggong/protocol';
-import { Client, exposeService, freePort, sampleSite, Team, until } from '@gonggong/testkit';
+import {
+  Client,
+  exposeService,
+  freePort,
+  previewIdIn,
+  sampleSite,
+  Team,
+  until,
+  useTool,
+} from '@gonggong/testkit';
 import { afterAll, expect, test } from 'vitest';
 import { watchState } from './state-check.ts';
 
@@ -141,6 +150,18 @@ test('services and previews', async () => {
   await act(admin, 'POST /api/previews/:previewId/reopen', { previewId });
   await act(admin, `POST ${GROUP}/bots/:botId/services/:name/restart`, { botId, name: 'web' });
   await act(admin, `POST ${GROUP}/bots/:botId/services/:name/stop`, { botId, name: 'web' });
+});
+
+test('a live window and its control', async () => {
+  const { groupId, check, act } = await room({ tier: 'full' });
+  // The card is posted whether or not this machine has Xvnc.
+  await useTool(admin, groupId, 'service_start', { name: 'gui', command: 'ls', display: true });
+  const previewId = previewIdIn(
+    await check(() => useTool(admin, groupId, 'preview_gui', { service: 'gui', title: 'App' })),
+  );
+  await act(ana, 'POST /api/previews/:previewId/control/ask', { previewId });
+  await act(admin, 'PUT /api/previews/:previewId/control', { previewId, userId: ana.id });
+  await act(ana, 'DELETE /api/previews/:previewId/control', { previewId });
 });
 
 test('automations, rules, lending and settings', async () => {

@@ -43,3 +43,9 @@ test('every tunnel target has a fixture', () => {
   const covered = inTunnel.map(({ message }) => message.target?.kind);
   expect(covered).toEqual(expect.arrayContaining(TunnelTarget.options.map(({ shape }) => shape.kind.value)));
 });
+
+test('docs/protocol.md names every message type', () => {
+  const page = readFileSync(new URL('../../../docs/protocol.md', import.meta.url), 'utf8');
+  const types = [...DaemonToServer.options, ...ServerToDaemon.options].map(({ shape }) => shape.t.value);
+  expect(types.filter((t) => !page.includes(`\`${t.replace(/\.result$/, '')}\``))).toEqual([]);
+});
