@@ -91,6 +91,10 @@ test('two people go from an empty server to using each other’s Bots, and part 
   await send(ana, '@Bolt ::say Hello from the second machine');
   await expect(runCard(ana)).toContainText('Hello from the second machine');
 
+  await ben
+    .getByRole('navigation')
+    .getByRole('link', { name: /checkout/ })
+    .click();
   await composer(ben).fill('a private draft');
   await ben.getByTitle('Account').click();
   await ben.getByRole('menuitem', { name: 'Sign out' }).click();
