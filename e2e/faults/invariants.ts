@@ -12,6 +12,8 @@ import type { World } from './world.ts';
 const SERVER_DESCRIPTORS_MAX = 150;
 const DAEMON_DESCRIPTORS_MAX = 70;
 const LINKS_MAX = 60;
+/** Longer than the server keeps an idle connection, which is how long a half-closed one lasts. */
+const SETTLE_MAX_MS = 120_000;
 
 /** For what becomes true once things have settled. It fails with the check's own message. */
 async function eventually(check: () => unknown) {
@@ -23,7 +25,7 @@ async function eventually(check: () => unknown) {
         () => false,
       ),
     '',
-    60_000,
+    SETTLE_MAX_MS,
   ).catch(passes);
 }
 

@@ -6,12 +6,18 @@ import { request } from './api.ts';
 import { queryClient, refetch } from './queries.ts';
 import { groupIdInUrl } from './shell/first-screen.ts';
 import { personalKey } from './signed-in.ts';
-import { type Entity, GroupSync, type Kind, LiveSocket, Outbox, StepSync } from './sync/index.ts';
+import {
+  type Entity,
+  GroupSync,
+  type Kind,
+  LiveSocket,
+  Outbox,
+  StepSync,
+  SYNC_REQUEST_MS,
+} from './sync/index.ts';
 
-/** A request that a dead connection swallows must not hold up the ones that wait for it. */
-const REQUEST_MS = 30_000;
 const api = restClient(({ path, ...init }) =>
-  request(path, { ...init, signal: AbortSignal.timeout(REQUEST_MS) }),
+  request(path, { ...init, signal: AbortSignal.timeout(SYNC_REQUEST_MS) }),
 );
 
 /** This page's copy of the server's state: `sync/` joined to the browser, and the hooks that read it. */

@@ -1,11 +1,13 @@
-import type { RestClient } from '@gonggong/protocol';
-import { GroupSync, LiveSocket } from '@gonggong/web';
+import { restClient } from '@gonggong/protocol';
+import { GroupSync, LiveSocket, SYNC_REQUEST_MS } from '@gonggong/web';
 import { WebSocket } from 'ws';
 import type { Client } from './client.ts';
 
 /** A browser without its page: the web app's own socket and cache, following one group. */
-export function follow(client: Client, groupId: string, api: RestClient = client.api) {
-  const groups = new GroupSync(api);
+export function follow(client: Client, groupId: string) {
+  const groups = new GroupSync(
+    restClient((request) => client.fetch({ ...request, signal: AbortSignal.timeout(SYNC_REQUEST_MS) })),
+  );
   const socket = new LiveSocket({
     watchedGroup: () => groupId,
     receive: (events) => groups.receive(events),

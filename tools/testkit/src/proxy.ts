@@ -53,6 +53,7 @@ export async function startProxy(targetPorts: () => number[]) {
     /** One side is told that the other has ended. The other hears nothing more, and is told nothing. */
     halfClose(told: 'client' | 'target') {
       for (const [client, target] of pairs) {
+        if (client.writableEnded || target.writableEnded) continue;
         const [informed, deaf] = told === 'client' ? [client, target] : [target, client];
         informed.unpipe(deaf);
         deaf.unpipe(informed);

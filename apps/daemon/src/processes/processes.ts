@@ -21,6 +21,17 @@ export interface ProcessTree {
   kill(): Promise<void>;
 }
 
+/** A child that is just starting shows no mark, so a list can miss it. A signal to its group cannot. */
+function signalWithGroup(pid: number, signal: NodeJS.Signals) {
+  for (const target of process.platform === 'win32' ? [pid] : [-pid, pid]) {
+    try {
+      return void process.kill(target, signal);
+    } catch {
+      // It leads no group, or has ended by itself.
+    }
+  }
+}
+
 /** Asks the processes to end, and kills those that are still there after a grace. */
 export async function endProcesses(find: () => Promise<number[]>) {
   const deadline = Date.now() + TERMINATE_GRACE_MS;
@@ -29,11 +40,7 @@ export async function endProcesses(find: () => Promise<number[]>) {
     const late = Date.now() > deadline;
     for (const pid of pids.filter((pid) => late || !asked.has(pid))) {
       asked.add(pid);
-      try {
-        process.kill(pid, late ? 'SIGKILL' : 'SIGTERM');
-      } catch {
-        // It ended by itself.
-      }
+      signalWithGroup(pid, late ? 'SIGKILL' : 'SIGTERM');
     }
     if (late) return;
     await sleep(40);

@@ -2,6 +2,8 @@ import type { GroupEvent, RestClient, WebEvent } from '@gonggong/protocol';
 import { createStore } from 'zustand/vanilla';
 import { EMPTY_GROUP, type GroupInput, type GroupState, messagesOf, reduceGroup } from './reducer.ts';
 
+/** A request that a dead connection swallows must not hold up the ones that wait for it. */
+export const SYNC_REQUEST_MS = 30_000;
 /** Groups kept current, so that going back to one needs no request. */
 const KEPT_GROUPS = 12;
 const RETRY_MS = 2000;
