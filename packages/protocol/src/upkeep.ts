@@ -49,20 +49,20 @@ export type NetworkFigures = z.infer<typeof NetworkFigures>;
 export const MachineTool = z.enum(['node', 'claude', 'codex']);
 export type MachineTool = z.infer<typeof MachineTool>;
 
-/** A mirror supplies code, so the web app can only choose among these. Any other is set on the machine. */
-export const NamedMirror = z.enum(['official', 'npmmirror']);
-export type NamedMirror = z.infer<typeof NamedMirror>;
+/** A mirror supplies code, so its address is set on the machine, and the web app only chooses whether to use it. */
+export const ToolSource = z.enum(['official', 'custom']);
+export type ToolSource = z.infer<typeof ToolSource>;
 
 export const ToolsCommand = z.discriminatedUnion('op', [
   z.object({ op: z.literal('list') }),
   /** Answers at once; `list` shows how it goes. */
   z.object({ op: z.literal('install'), tool: MachineTool }),
-  z.object({ op: z.literal('mirror'), mirror: NamedMirror }),
+  z.object({ op: z.literal('mirror'), mirror: ToolSource }),
 ]);
 export type ToolsCommand = z.infer<typeof ToolsCommand>;
 
 export const MachineTools = z.object({
-  mirror: z.enum([...NamedMirror.options, 'custom']),
+  mirror: ToolSource,
   items: z.array(
     z.object({
       tool: MachineTool,

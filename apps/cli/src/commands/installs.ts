@@ -52,13 +52,13 @@ function toolCommands(tools: Command) {
   tools
     .command('mirror')
     .description('choose where they come from')
-    .argument('[name]', 'official or npmmirror', oneOf('official', 'npmmirror'))
+    .argument('[name]', 'official, to stop using a mirror', oneOf('official'))
     .option('--node <url>', 'your own mirror of nodejs.org/dist', parseUrl)
     .option('--npm <url>', 'your own npm registry', parseUrl)
-    .action(async (name: 'official' | 'npmmirror' | undefined, own: { node?: string; npm?: string }) => {
-      if (!name === !(own.node || own.npm)) throw new Error('Give either a name, or --node and --npm');
+    .action(async (name: 'official' | undefined, own: { node?: string; npm?: string }) => {
+      if (!name === !(own.node || own.npm)) throw new Error('Give either "official", or --node and --npm');
       const { changeConfig, openHome } = await loadDaemon();
-      await changeConfig(openHome(), { mirror: name ?? own });
+      await changeConfig(openHome(), name ? { source: name } : { source: 'custom', mirror: own });
       console.log('The mirror is set.');
     });
 }
@@ -87,7 +87,8 @@ export function installCommands(program: Command, launch: Launch) {
         'after',
         examples({
           'Codex, and a Node for it if needed': 'tools install codex',
-          'In mainland China': 'tools mirror npmmirror',
+          'From a mirror':
+            'tools mirror --node https://mirror.example.com/node --npm https://mirror.example.com/npm',
         }),
       ),
   );

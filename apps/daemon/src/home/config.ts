@@ -1,4 +1,4 @@
-import { AgentType, Name, NamedMirror } from '@gonggong/protocol';
+import { AgentType, Name, ToolSource } from '@gonggong/protocol';
 import { z } from 'zod';
 import type { Home } from './home.ts';
 
@@ -19,7 +19,9 @@ const DeclaredAgent = z.strictObject({
 /** Strict, so that a misspelt key is named and not ignored. */
 const Config = z.strictObject({
   agents: z.record(AgentType, DeclaredAgent).optional(),
-  mirror: z.union([NamedMirror, Mirror]).optional(),
+  mirror: Mirror.optional(),
+  /** `official` leaves the mirror unused. */
+  source: ToolSource.optional(),
   autoUpgrade: z.boolean().optional(),
 });
 export type Config = z.infer<typeof Config>;
@@ -30,13 +32,10 @@ export const readConfig = async (home: Pick<Home, 'read'>): Promise<Config> =>
 export const changeConfig = async (home: Home, changes: Config) =>
   home.write(FILE, { ...(await readConfig(home)), ...changes });
 
-const MIRRORS: Record<NamedMirror, z.infer<typeof Mirror>> = {
-  official: {},
-  npmmirror: { node: 'https://mirror.example.com/mirrors/node', npm: 'https://registry.mirror.example.com' },
-};
+export const sourceOf = ({ mirror, source = 'custom' }: Config): ToolSource => (mirror ? source : 'official');
 
 /** Without `npm`, the registry is whatever the machine's npm is set to. */
-export function sourcesOf({ mirror = 'official' }: Config) {
-  const { node = 'https://nodejs.org/dist', npm } = typeof mirror === 'string' ? MIRRORS[mirror] : mirror;
+export function sourcesOf(config: Config) {
+  const { node = 'https://nodejs.org/dist', npm } = (sourceOf(config) === 'custom' && config.mirror) || {};
   return { node: node.replace(/\/+$/, ''), npm };
 }

@@ -1,8 +1,8 @@
-import { type MachineTool, type MachineTools, messageOf } from '@gonggong/protocol';
+import { type MachineTool, type MachineTools, messageOf, Problem } from '@gonggong/protocol';
 import { ADAPTERS, type Installer, type Progress } from '../agents/installer.ts';
 import { findNode } from '../agents/node.ts';
 import type { Feature, Platform } from '../feature.ts';
-import { changeConfig, readConfig, sourcesOf } from '../home/config.ts';
+import { changeConfig, readConfig, sourceOf, sourcesOf } from '../home/config.ts';
 import { requireToolInstalls } from '../permissions/ceiling.ts';
 import { installNode, nodeVersion } from './managed-node.ts';
 
@@ -12,14 +12,14 @@ export const adapterNodeVersion = async ({ home, env }: Pick<Parts, 'home' | 'en
   nodeVersion((await findNode(home, env, 0)) ?? process.execPath);
 
 export async function listTools({ home, env, installer }: Parts): Promise<MachineTools> {
-  const { mirror = 'official' } = await readConfig(home);
+  const mirror = sourceOf(await readConfig(home));
   const adapters = (['claude', 'codex'] as const).map((tool) => ({
     tool,
     label: ADAPTERS[tool].label,
     version: installer.isInstalled(tool) ? ADAPTERS[tool].version : undefined,
   }));
   return {
-    mirror: typeof mirror === 'string' ? mirror : 'custom',
+    mirror,
     items: [{ tool: 'node', label: 'Node', version: await adapterNodeVersion({ home, env }) }, ...adapters],
   };
 }
@@ -59,7 +59,14 @@ export function tools(parts: Parts & Pick<Platform, 'log'>, announce: () => Prom
     requests: {
       async 'tools.cmd'({ command }) {
         if (command.op !== 'list') await requireToolInstalls(home);
-        if (command.op === 'mirror') await changeConfig(home, { mirror: command.mirror });
+        if (command.op === 'mirror') {
+          if (command.mirror === 'custom' && !(await readConfig(home)).mirror)
+            throw new Problem(
+              'invalid_input',
+              'This machine has no mirror; set one there with gonggong tools mirror',
+            );
+          await changeConfig(home, { source: command.mirror });
+        }
         if (command.op === 'install') enqueue(command.tool);
         // Taken first, so that a job that ends meanwhile is not shown as done beside the old version.
         const states = new Map(jobs);

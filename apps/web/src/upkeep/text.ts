@@ -27,7 +27,6 @@ export const t = catalogue(
     mirrorHint: 'A mirror of your own is set on the machine, with gonggong tools mirror.',
     mirrors: {
       official: "nodejs.org and the machine's npm registry",
-      npmmirror: 'npmmirror (mainland China)',
       custom: 'A mirror set on the machine',
     },
     daemon: 'Daemon',
@@ -78,7 +77,6 @@ export const t = catalogue(
     mirrorHint: '自建镜像需在机器上用 gonggong tools mirror 设置。',
     mirrors: {
       official: 'nodejs.org 和本机的 npm 源',
-      npmmirror: 'npmmirror（中国大陆）',
       custom: '在机器上设置的镜像',
     },
     daemon: '守护进程',

@@ -1,4 +1,4 @@
-import type { Machine, NamedMirror, ToolsCommand } from '@gonggong/protocol';
+import type { Machine, ToolSource, ToolsCommand } from '@gonggong/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { Download } from 'lucide-react';
 import { apiQuery, queryClient, useAction } from '../queries.ts';
@@ -58,11 +58,10 @@ export default function ToolsPage({ machine: { id: machineId, name, online } }: 
           <Field label={t.mirror} hint={t.mirrorHint}>
             <Select
               value={mirror}
-              onChange={({ target }) => run({ op: 'mirror', mirror: target.value as NamedMirror })}
+              onChange={({ target }) => run({ op: 'mirror', mirror: target.value as ToolSource })}
             >
               <option value="official">{t.mirrors.official}</option>
-              <option value="npmmirror">{t.mirrors.npmmirror}</option>
-              {mirror === 'custom' && <option value="custom">{t.mirrors.custom}</option>}
+              <option value="custom">{t.mirrors.custom}</option>
             </Select>
           </Field>
         </Section>
