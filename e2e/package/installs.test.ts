@@ -59,7 +59,7 @@ async function expectWorking(running) {
   await until(() => /is online|gonggong: |npm error/.test(running.output()), 'the daemon', 400_000);
   const [, url] = await running.printed(/listening on (\S+)\n[\s\S]*is online/);
   const admin = await new Client(url).login('admin', PASSWORD);
-  const [script] = /\/assets\/[^"]+\.js/.exec(await (await fetch(url)).text());
+  const [script] = /\/assets\/index-[^"]+\.js/.exec(await (await fetch(url)).text());
   for (const path of [script, '/api/daemon/package']) {
     const response = await fetch(url + path);
     expect([response.status, (await response.text()).length > 1000]).toEqual([200, true]);
