@@ -4,9 +4,6 @@ import type { PortTarget } from './exchange.ts';
 import { type Address, nothingListens } from './port-guard.ts';
 import type { PortProxy } from './proxy.ts';
 
-/** Finding out who holds a port takes milliseconds, and a page opens many connections at once. */
-const ADDRESS_TTL_MS = 500;
-
 /** How one kind of preview is reached. */
 export interface Source {
   /** Throws when nothing may or can be reached now. */
@@ -14,21 +11,29 @@ export interface Source {
   close?(): void;
 }
 
-/** The server behind one open preview. It is located again before new connections are made. */
+/** The server behind one open preview. Each new connection is checked, once made, to have reached it. */
 export class Upstream {
-  private located?: { address: Promise<Address>; until: number };
+  private known?: Address;
+  private locating: Promise<unknown> = Promise.resolve();
+  private next?: Promise<Address>;
   private proxy?: PortProxy;
   private readonly streams = new Set<TunnelStream>();
 
   constructor(private readonly source: Source) {}
 
+  /**
+   * The answer of a look-up that begins after this call. One takes milliseconds and a page opens many
+   * connections at once, so the calls that arrive during one share the next.
+   */
   address(): Promise<Address> {
-    if (this.located && Date.now() < this.located.until) return this.located.address;
-    const located = { address: this.source.locate(), until: Number.POSITIVE_INFINITY };
-    const keepFor = (ms: number) => () => Object.assign(located, { until: Date.now() + ms });
-    located.address.then(keepFor(ADDRESS_TTL_MS), keepFor(0));
-    this.located = located;
-    return located.address;
+    this.next ??= this.locating.then(async () => {
+      this.next = undefined;
+      const located = this.source.locate();
+      this.locating = located.catch(() => {});
+      this.known = await located;
+      return this.known;
+    });
+    return this.next;
   }
 
   async relay(stream: TunnelStream, target: PortTarget) {
@@ -54,10 +59,15 @@ export class Upstream {
   }
 
   private async connect(port: number) {
-    const address = await this.address();
-    const socket = address.port === port && (await connectTo(port, address.hosts).catch(() => undefined));
-    if (socket) return socket;
-    this.located = undefined;
-    throw nothingListens(port);
+    const socket = await connectTo(port, this.known?.hosts ?? []).catch(() => undefined);
+    socket?.on('error', () => socket.destroy());
+    try {
+      const address = await this.address();
+      if (socket?.destroyed === false && address.port === port && address.hosts.includes(socket.remoteAddress ?? '')) return socket;
+      throw nothingListens(port);
+    } catch (error) {
+      socket?.destroy();
+      throw error;
+    }
   }
 }
