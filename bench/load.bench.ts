@@ -11,8 +11,11 @@ import { cpuSeconds, type Figure, figure, memoryMb, percentile, time } from './m
 
 const PEOPLE = 40;
 
-const childrenOf = (pid: number) =>
-  readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').trim().split(' ').map(Number);
+/** With its children, also those that have ended. */
+function familyCpuSeconds(pid: number) {
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').trim().split(' ').map(Number);
+  return children.reduce((sum, child) => sum + cpuSeconds(child), cpuSeconds(pid, true));
+}
 
 async function addPeople(team: Team, count: number) {
   const add = async () => {
@@ -137,8 +140,10 @@ async function cpuByNodes(): Promise<Figure[]> {
         const total = (pids: number[]) => pids.reduce((sum, pid) => sum + cpuSeconds(pid), 0);
         async function measure(what: string, count: number, work: () => Promise<unknown>) {
           await work();
-          const enginePids = [engines.nats.pid(), ...childrenOf(engines.postgres.pid())];
-          const read = () => [total(nodes.map(({ server }) => server.pid)), total(enginePids)];
+          const read = () => [
+            total(nodes.map(({ server }) => server.pid)),
+            cpuSeconds(engines.nats.pid()) + familyCpuSeconds(engines.postgres.pid()),
+          ];
           const before = read();
           await work();
           await sleep(500);

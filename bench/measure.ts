@@ -33,9 +33,9 @@ export const memoryMb = (pid: number, kind: 'Rss' | 'Pss' = 'Rss') =>
   ) / 1024;
 
 /** User and system time that a process has used. Linux only. */
-export function cpuSeconds(pid: number) {
+export function cpuSeconds(pid: number, withEndedChildren = false) {
   const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]?.split(' ') ?? [];
-  return (Number(fields[11]) + Number(fields[12])) / 100;
+  return fields.slice(11, withEndedChildren ? 15 : 13).reduce((sum, ticks) => sum + Number(ticks), 0) / 100;
 }
 
 /** The processes that were started with this HOME. Linux only. */

@@ -178,7 +178,7 @@ async function loopback({ team, peers, sshd }: Rig): Promise<Figure[]> {
   const pids = [team.server.pid, machine.daemon.pid];
   const results = new Results();
   for (const route of Object.values(routes)) await requestRate(route, 5000);
-  const before = pids.map(cpuSeconds);
+  const before = pids.map((pid) => cpuSeconds(pid));
   let requests = 0;
   for (let trial = 0; trial < TRIALS; trial++) {
     for (const [contender, route] of Object.entries(routes)) {

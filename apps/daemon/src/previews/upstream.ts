@@ -63,7 +63,12 @@ export class Upstream {
     socket?.on('error', () => socket.destroy());
     try {
       const address = await this.address();
-      if (socket?.destroyed === false && address.port === port && address.hosts.includes(socket.remoteAddress ?? '')) return socket;
+      if (
+        socket?.destroyed === false &&
+        address.port === port &&
+        address.hosts.includes(socket.remoteAddress ?? '')
+      )
+        return socket;
       throw nothingListens(port);
     } catch (error) {
       socket?.destroy();

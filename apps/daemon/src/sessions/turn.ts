@@ -58,10 +58,11 @@ export class Turn {
     readonly start: RunStart,
     readonly spool: RunSpool,
     secrets = new Secrets(),
+    windowMs?: () => number,
   ) {
     this.seat = seatOf(start.group.id, start.bot.id);
     this.current = start.policy;
-    this.transcript = new Transcript((event) => spool.send({ t: 'run.event', event }), secrets);
+    this.transcript = new Transcript((event) => spool.send({ t: 'run.event', event }), secrets, windowMs);
   }
 
   /** Can change while the turn runs. */
