@@ -7,7 +7,6 @@ import type { Feature, Platform } from '../feature.ts';
 import type { Authorize } from '../permissions/index.ts';
 import { Appends } from './appends.ts';
 import type { Session } from './session.ts';
-import { coalesceMs } from './transcript.ts';
 import { type Launch, seatOf, sessionFile, Turn, TurnFailure } from './turn.ts';
 
 const ADAPTER_IDLE_MS = 10 * 60_000;
@@ -161,7 +160,7 @@ export function sessions(parts: SessionParts, agents: Agents, features: Feature[
       'run.start'(start) {
         const spool = parts.spool.accept(start.runId);
         if (!spool) return;
-        const turn = new Turn(start, spool, parts.secrets, () => coalesceMs(turns.size));
+        const turn = new Turn(start, spool, parts.secrets);
         const appends = new Appends(turn);
         const seat = seatNamed(turn.seat);
         turns.set(start.runId, { turn, appends });

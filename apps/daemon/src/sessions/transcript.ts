@@ -11,8 +11,8 @@ import {
 } from '@gonggong/protocol';
 import { Secrets } from '../link/secrets.ts';
 
-/** What arrives within this time of the last send is merged, for longer on a busier machine. The first piece is never held. */
-export const coalesceMs = (turnsOnMachine: number) => Math.min(55, 14 + turnsOnMachine);
+/** What arrives within this time of the last send is merged. The first piece is never held. */
+const COALESCE_MS = 15;
 const PIECE_MAX_CHARS = 64 * 1024;
 
 /** Turns an agent's output into numbered steps, within the limits on their size. */
@@ -34,7 +34,6 @@ export class Transcript {
   constructor(
     private readonly emit: (event: RunEvent) => void,
     secrets = new Secrets(),
-    private readonly windowMs = () => coalesceMs(1),
   ) {
     this.masking = secrets.stream();
   }
@@ -116,7 +115,7 @@ export class Transcript {
 
   private sendPending() {
     clearTimeout(this.timer);
-    this.timer = this.pending.length > 0 ? setTimeout(() => this.sendPending(), this.windowMs()) : undefined;
+    this.timer = this.pending.length > 0 ? setTimeout(() => this.sendPending(), COALESCE_MS) : undefined;
     this.flush();
   }
 }

@@ -58,11 +58,10 @@ export class Turn {
     readonly start: RunStart,
     readonly spool: RunSpool,
     secrets = new Secrets(),
-    windowMs?: () => number,
   ) {
     this.seat = seatOf(start.group.id, start.bot.id);
     this.current = start.policy;
-    this.transcript = new Transcript((event) => spool.send({ t: 'run.event', event }), secrets, windowMs);
+    this.transcript = new Transcript((event) => spool.send({ t: 'run.event', event }), secrets);
   }
 
   /** Can change while the turn runs. */

@@ -6,7 +6,7 @@ import { findRun } from './runs.ts';
 import { saveSteps } from './steps.ts';
 
 /** Text reaches browsers at once, and the disk within this time. Other messages are written at once. */
-const writeDelayMs = (liveRuns: number) => Math.min(1000, 240 + 10 * liveRuns);
+const WRITE_DELAY_MS = 250;
 /** With this much unwritten, the socket is not read until the disk has caught up. */
 const UNWRITTEN_MAX_BYTES = 1024 * 1024;
 
@@ -53,7 +53,7 @@ export class RunInbox {
     this.unwrittenBytes += bytes;
     if (this.unwrittenBytes > UNWRITTEN_MAX_BYTES) this.socket.holdUntil(this.flush());
     else if (!step) void this.flush();
-    else this.timer ??= setTimeout(() => this.flush(), writeDelayMs(this.live.size));
+    else this.timer ??= setTimeout(() => this.flush(), WRITE_DELAY_MS);
   }
 
   /** Resolves when everything added so far has been written, or the connection has been failed. */
