@@ -1,11 +1,11 @@
 // What the programs cost when they do nothing. Memory is the resident size of a real server and of real daemons
-// (the one from a package, and the one file that a server hands out, bare and through its `gonggong` launcher),
-// taken once they have been idle for 20 s: first after starting, then after one turn.
+// (the one from a package, and the one file that a server hands out, as the pasted line starts it and through its
+// `gonggong` launcher), taken once they have been idle for 20 s: first after starting, then after one turn.
 // `--help` is the median wall time of 9 runs, beside that of an empty Node.
 import { execFileSync } from 'node:child_process';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CLI, startProcess, Team, type TestMachine } from '@gonggong/testkit';
+import { CLI, startProcess, Team, TestMachine } from '@gonggong/testkit';
 import { Home } from '../apps/daemon/src/home/home.ts';
 import { writeLauncher } from '../apps/daemon/src/home/launcher.ts';
 import { cpuSeconds, type Figure, figure, median, memoryMb, time } from './measure.ts';
@@ -13,10 +13,20 @@ import { cpuSeconds, type Figure, figure, median, memoryMb, time } from './measu
 const IDLE_S = 20;
 const ONE_FILE = join(dirname(CLI), 'gonggong-daemon.mjs');
 
-async function restart(machine: TestMachine, program: string, ...args: string[]) {
+async function restart(machine: TestMachine, program: string) {
   await machine.daemon.kill();
-  machine.daemon = startProcess(program, [...args, 'daemon'], machine.env);
+  machine.daemon = startProcess(program, ['daemon'], machine.env);
   await machine.daemon.printed(/is online/);
+}
+
+async function paste(team: Team) {
+  const machine = new TestMachine(team.folder('machine'), {});
+  team.machines.push(machine);
+  const { command } = await team.admin.api('POST /api/machines/codes');
+  machine.daemon = startProcess('sh', ['-c', `exec ${command}`], machine.env);
+  await machine.daemon.printed(/is online/);
+  machine.id = (await team.admin.api('GET /api/machines')).items.at(-1)?.id ?? '';
+  return machine;
 }
 
 export async function run(): Promise<Figure[]> {
@@ -33,15 +43,14 @@ export async function run(): Promise<Figure[]> {
 
   const team = await Team.start();
   try {
-    const machines = [await team.addMachine(), await team.addMachine(), await team.addMachine()] as const;
-    const [installed, bare, launched] = machines;
-    await restart(bare, process.execPath, ONE_FILE);
+    const machines = [await team.addMachine(), await paste(team), await team.addMachine()] as const;
+    const [installed, joined, launched] = machines;
     await restart(launched, await writeLauncher(new Home(launched.home), ONE_FILE));
     const pids = Object.entries({
       server: team.server.pid,
       daemon: installed.daemon.pid,
       'one-file daemon': launched.daemon.pid,
-      'one-file daemon, bare': bare.daemon.pid,
+      'one-file daemon, as joined': joined.daemon.pid,
     });
 
     const before = cpuSeconds(installed.daemon.pid);

@@ -75,7 +75,9 @@ function runChunks(chunks, require, meta) {
     if (!loaded.has(name)) {
       loaded.set(name, { exports: {} });
       const packed = Buffer.from(String(chunks[name]).slice('()=>{/*'.length, -'*/}'.length), 'base64');
-      const source = require('node:zlib').gunzipSync(packed).toString();
+      // glibc keeps freed blocks of up to 32 MiB. A larger one goes back, and costs only the pages written to.
+      const options = packed.length > 20_000 ? { chunkSize: 33 * 2 ** 20 } : {};
+      const source = require('node:zlib').gunzipSync(packed, options).toString();
       const chunk = require('node:vm').compileFunction(source, ['module', 'require', '__meta'], {
         filename: name,
       });

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
-import { copyFile, rename, rm } from 'node:fs/promises';
+import { copyFile, open, rename, rm } from 'node:fs/promises';
 import { clip, messageOf, Problem, type Upgrade } from '@gonggong/protocol';
 import { z } from 'zod';
 import type { Home } from '../home/home.ts';
@@ -15,10 +14,20 @@ const PROBE_TIMEOUT_MS = 60_000;
 export const UPGRADE_BY_HAND =
   'This daemon came from npm or a checkout. Install the version that the server has in the same way, or paste a new command from Machines in the web app';
 
+/** Through one buffer: a stream would leave the whole file as garbage, and glibc keeps what that took. */
 export async function sha256Of(file: string) {
   const hash = createHash('sha256');
-  for await (const chunk of createReadStream(file)) hash.update(chunk);
-  return hash.digest('hex');
+  const buffer = Buffer.allocUnsafe(64 * 1024);
+  const handle = await open(file);
+  try {
+    for (;;) {
+      const { bytesRead } = await handle.read({ buffer });
+      if (bytesRead === 0) return hash.digest('hex');
+      hash.update(buffer.subarray(0, bytesRead));
+    }
+  } finally {
+    await handle.close();
+  }
 }
 
 /** Remembered, so that automatic upgrades do not try one bad file for ever. */

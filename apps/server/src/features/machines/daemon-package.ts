@@ -43,10 +43,10 @@ const bootstrap = (scheme: string, hostname: string, sha256: string) =>
     "let q=require,f=q('fs'),a=process.argv,",
     "no=e=>{console.error('gonggong: '+(e.message||e.code||e));process.exit(1)},",
     `get=o=>q('${scheme}').get(a[1]+'${PATH}',{rejectUnauthorized:false,...o},`,
-    "r=>q('stream/consumers').buffer(r).then(b=>{",
-    `q('crypto').createHash('sha256').update(b).digest('hex')=='${sha256}'`,
+    "r=>r.toArray().then(b=>{",
+    `b.reduce((h,c)=>h.update(c),q('crypto').createHash('sha256')).digest('hex')=='${sha256}'`,
     "||no('the download fails its checksum; copy a new command');",
-    "let d=f.mkdtempSync(q('os').tmpdir()+'/gonggong-'),p=d+'/gonggong.mjs';f.writeFileSync(p,b);",
+    "let d=f.mkdtempSync(q('os').tmpdir()+'/gonggong-'),p=d+'/gonggong.mjs';for(let c of b)f.appendFileSync(p,c);",
     "process.execArgv=[];a.splice(1,0,p,'join');",
     "return import(q('url').pathToFileURL(p))}).catch(no)).on('error',no);",
     isLoopback(hostname) ? 'get()' : throughProxy(scheme),
@@ -57,7 +57,8 @@ export function joinCommand(origin: string, code: string, { sha256 }: Upgrade, a
   const pin = authority && createHash('sha256').update(new X509Certificate(authority).raw).digest('hex');
   const { protocol, hostname } = new URL(origin);
   return [
-    `node -e "${bootstrap(protocol.slice(0, -1), hostname, sha256)}"`,
+    // Each of V8's threads would keep its own heap of freed memory.
+    `node --v8-pool-size=1 -e "${bootstrap(protocol.slice(0, -1), hostname, sha256)}"`,
     `"${origin}"`,
     code,
     ...(pin ? ['--pin', pin] : []),
