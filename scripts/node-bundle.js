@@ -18,16 +18,6 @@ const lazyBuiltins = {
   },
 };
 
-/** Half of zod is its messages in other languages, which `import { z }` keeps and nothing uses. */
-const englishZod = {
-  name: 'english-zod',
-  setup({ onLoad }) {
-    onLoad({ filter: /[\\/]zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
-      contents: "export { default as en } from './en.js'",
-    }));
-  },
-};
-
 /** A module named `*.inline.js` runs during the build, and only the values that it exports are bundled. */
 const inlineValues = {
   name: 'inline-values',
@@ -55,7 +45,7 @@ const split = {
   splitting: true,
   platform: 'node',
   format: 'esm',
-  plugins: [lazyBuiltins, englishZod, inlineValues],
+  plugins: [lazyBuiltins, inlineValues],
   external: ['libsql', 'bufferutil', 'utf-8-validate'],
   logLevel: 'warning',
 };

@@ -6,7 +6,7 @@ import {
   type ServerAddress,
   serverOrigin,
 } from '@gonggong/daemon';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const FILE = 'desktop/server.json';
 const Server = z.object({ url: z.url(), ca: z.string().optional(), insecureHttp: z.boolean().optional() });

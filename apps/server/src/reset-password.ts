@@ -3,7 +3,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { foldName, Password, Problem, parseInput } from '@gonggong/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import { withAssembled } from './assemble.ts';
 import { hashPassword } from './features/accounts/passwords.ts';
 import { resetPassword } from './features/admin/users.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { CommandApproval, Tier } from './common.ts';
 
 export const FileDiff = z.object({ path: z.string(), oldText: z.string().nullable(), newText: z.string() });

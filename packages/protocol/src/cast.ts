@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Why a live window cannot be shown, or cannot be controlled. `detail` is the machine's own words. */
 export const CastFault = z.object({

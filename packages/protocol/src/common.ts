@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ERROR_STATUS, type ErrorCode } from './errors.ts';
 import { NAME_MAX_CHARS } from './limits.ts';
 import { END_STATUS, RUN_STATUSES } from './run-status.ts';

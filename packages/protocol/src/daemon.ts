@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import * as approvals from './daemon/approvals.ts';
 import * as cast from './daemon/cast.ts';
 import * as link from './daemon/link.ts';

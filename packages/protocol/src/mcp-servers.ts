@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** The daemon's own server. Calls to it are not judged, so no other may have its name. */
 export const BUILT_IN_SERVER = 'gonggong';

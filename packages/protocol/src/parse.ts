@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { Problem } from './errors.ts';
 
 /** Parses what a caller sent, or fails with `invalid_input` and the first few causes. */

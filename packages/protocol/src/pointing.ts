@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { clip } from './text.ts';
 
 /** A page chooses these texts, so a long one is cut and not refused. */

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Id, Time } from './common.ts';
 
 const Port = z.number().int().min(1).max(65_535);

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Count, Id, Name } from './common.ts';
 
 /** The agents that can be pointed at a provider. */

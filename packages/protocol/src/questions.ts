@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ANSWER_MAX_CHARS, OPTIONS_PER_QUESTION } from './limits.ts';
 import { clip } from './text.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 const between = (min: number, max: number) => z.number().min(min).max(max);
 const minutes = between(0.01, 24 * 60);

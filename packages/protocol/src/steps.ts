@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { FileDiff } from './action.ts';
 import { Count } from './common.ts';
 

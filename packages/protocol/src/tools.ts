@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Id } from './common.ts';
 import { PAGE_MAX_ITEMS, QUESTIONS_PER_CARD } from './limits.ts';
 import { Question } from './questions.ts';

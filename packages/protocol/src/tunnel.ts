@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Id, WireError } from './common.ts';
 import { Problem } from './errors.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Count, Time } from './common.ts';
 import { FINDINGS, type Finding } from './findings.ts';
 

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { accountEndpoints } from './web/accounts.ts';
 import { adminEndpoints } from './web/admin.ts';
 import { approvalEndpoints } from './web/approvals.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Count, Id } from './common.ts';
 
 export const Repo = z.object({ url: z.string(), branch: z.string().nullable() });

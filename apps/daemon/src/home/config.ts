@@ -1,5 +1,5 @@
 import { AgentType, Name, ToolSource } from '@gonggong/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Home } from './home.ts';
 
 /** The owner writes this one, so no command does: its comments and its layout stay. */

@@ -3,7 +3,7 @@ import { readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { messageOf, Problem } from '@gonggong/protocol';
 import envPaths from 'env-paths';
-import { z } from 'zod';
+import * as z from 'zod';
 import { stampOf } from '../system/files.ts';
 import { decodeText, parseLenientJson } from './json.ts';
 

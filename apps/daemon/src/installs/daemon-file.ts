@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { copyFile, open, rename, rm } from 'node:fs/promises';
 import { clip, messageOf, Problem, type Upgrade } from '@gonggong/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Home } from '../home/home.ts';
 import type { Dialer } from '../link/dialer.ts';
 import { outputOf } from '../system/programs.ts';

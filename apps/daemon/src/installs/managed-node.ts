@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, readdir, realpath, rename, rm, stat, symlink } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { isExposed, messageOf, Problem } from '@gonggong/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Progress } from '../agents/installer.ts';
 import { nodeVersion } from '../agents/node.ts';
 import type { Home } from '../home/home.ts';

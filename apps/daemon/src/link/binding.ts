@@ -2,7 +2,7 @@ import { createHash, randomBytes, X509Certificate } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { clip, type MachineInfo, NAME_MAX_CHARS, Problem } from '@gonggong/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Home } from '../home/home.ts';
 import { claimedAuthority, createDialer, type ServerAddress, Unreachable } from './dialer.ts';
 

@@ -8,7 +8,7 @@ import {
   QUESTIONS_PER_CARD,
   type ToDaemon,
 } from '@gonggong/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Feature } from '../feature.ts';
 import type { Turn } from '../sessions/turn.ts';
 

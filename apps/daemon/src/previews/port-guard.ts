@@ -1,5 +1,5 @@
 import { Problem } from '@gonggong/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Platform } from '../feature.ts';
 import {
   holdersAmong,

@@ -12,7 +12,7 @@ import {
   ProviderFields,
   type Providers,
 } from '@gonggong/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Home } from '../home/home.ts';
 import { testProvider } from './trial.ts';
 

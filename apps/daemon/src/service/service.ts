@@ -3,7 +3,7 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, dirname } from 'node:path';
 import { Problem } from '@gonggong/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import { passedNames } from '../agents/environment.ts';
 import type { Home } from '../home/home.ts';
 import { writeLauncher } from '../home/launcher.ts';

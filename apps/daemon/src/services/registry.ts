@@ -1,5 +1,5 @@
 import { oneAtATime, Problem } from '@gonggong/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Platform } from '../feature.ts';
 import { seatOf } from '../seat.ts';
 import { type OpenDisplay, Service, ServiceSpec } from './service.ts';

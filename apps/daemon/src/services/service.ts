@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isLiveService, oneAtATime, Problem, ServiceRef, type ServiceStatus, Time } from '@gonggong/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Processes, ProcessTree } from '../processes/processes.ts';
 import { seatOf } from '../seat.ts';
 import { connectTo, LOOPBACK_HOSTS } from './listeners.ts';

@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
 import { type AgentCommand, clip, messageOf, type SessionConfig } from '@gonggong/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import { rawValue } from '../agents/plain.ts';
 import type { AgentProfile, Driver, Host, Seating } from '../agents/profile.ts';
 import type { Platform } from '../feature.ts';

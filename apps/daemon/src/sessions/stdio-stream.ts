@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export interface TextSink {
   update(update: acp.SessionUpdate): void;

@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Home } from '../home/home.ts';
 
 /** Kept for each folder that the daemon made, so that `gonggong workspaces` can name it. */

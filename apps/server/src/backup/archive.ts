@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { open, readdir } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
 import { constants, gunzipSync } from 'node:zlib';
-import { z } from 'zod';
+import * as z from 'zod';
 import { sha256Of } from '../platform/checksum.ts';
 import { DATABASE_FILE } from '../platform/db/sqlite.ts';
 

@@ -8,7 +8,7 @@ import {
   parseJson,
 } from '@gonggong/protocol';
 import type { FastifyError, FastifyInstance, FastifyRequest } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import { requireUser, restoreCookie, SESSION_COOKIE } from '../features/accounts/sessions.ts';
 import { requireGroupAdmin, requireMember } from '../features/groups/members.ts';
 import { requireMachine } from '../features/machines/machines.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Action, Ceiling, Policy, PolicyReason, Rule } from '../action.ts';
 import { Id } from '../common.ts';
 import { message, runMessage } from './message.ts';

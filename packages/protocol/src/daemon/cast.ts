@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { WindowState } from '../cast.ts';
 import { Id } from '../common.ts';
 import { message, request } from './message.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { AgentInfo, Count, Id, MachineInfo, Time } from '../common.ts';
 import { message, request } from './message.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Id } from '../common.ts';
 import { PreviewSource, ServiceOutput, ServiceRef, ServiceStatus } from '../previews.ts';
 import { message, request } from './message.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Count, Id } from '../common.ts';
 import { PackedWork, Unmerged } from '../teamwork.ts';
 import { message, request, runMessage, seat } from './message.ts';

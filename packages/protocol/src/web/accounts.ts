@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Id, Name, Time } from '../common.ts';
 import { PASSWORD_MIN_CHARS } from '../limits.ts';
 import { foldName } from '../text.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Count, Id } from '../common.ts';
 import { PAGE_MAX_ITEMS } from '../limits.ts';
 import { Password, User } from './accounts.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Action, PolicyReason, Rule } from '../action.ts';
 import { Count, Id, Time } from '../common.ts';
 import { type Endpoints, groupEvent, list, Nothing } from './endpoint.ts';

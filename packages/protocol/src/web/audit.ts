@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Id, Time } from '../common.ts';
 import { PAGE_MAX_ITEMS } from '../limits.ts';
 import { type Endpoints, list, QueryCount } from './endpoint.ts';

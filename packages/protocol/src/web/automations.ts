@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Count, Id, Name, Time } from '../common.ts';
 import { AUTOMATION_TEXT_MAX_CHARS } from '../limits.ts';
 import { type Endpoints, InGroup, list, Nothing, Posted } from './endpoint.ts';

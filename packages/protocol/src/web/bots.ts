@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { AgentType, CommandApproval, Id, Name, Tier } from '../common.ts';
 import { INSTRUCTIONS_MAX_CHARS } from '../limits.ts';
 import { type Endpoints, list, Nothing } from './endpoint.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { WindowState } from '../cast.ts';
 import { Count, Id } from '../common.ts';
 import { type Endpoints, groupEvent } from './endpoint.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Count, Id, Time } from '../common.ts';
 import { Checkpoint } from '../teamwork.ts';
 import { Bytes, type Endpoints, InGroup, list, Nothing, Posted } from './endpoint.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Count, Id } from '../common.ts';
 import { type Endpoints, groupEvent, InGroup, list } from './endpoint.ts';
 

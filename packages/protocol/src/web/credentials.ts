@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Id, Name, Time } from '../common.ts';
 import { Bytes, type Endpoints, list, Nothing } from './endpoint.ts';
 

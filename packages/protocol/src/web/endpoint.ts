@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Count, Id } from '../common.ts';
 
 /** Who may call. `member` and `groupAdmin` are checked against the input's `groupId`. */

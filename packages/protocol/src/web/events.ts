@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Count, Id } from '../common.ts';
 import { approvalEvents } from './approvals.ts';
 import { castEvents } from './cast.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { AgentCommand, ContextUsage, Count, Id, Name, SessionConfig, Tier, Time } from '../common.ts';
 import { NOTICE_MAX_CHARS } from '../limits.ts';
 import { BotSettings } from './bots.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Ceiling } from '../action.ts';
 import { Count, Id, Time } from '../common.ts';
 import { type Endpoints, list, Nothing, QueryCount } from './endpoint.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { AgentInfo, Id, MachineInfo, Name, Time } from '../common.ts';
 import { Upgrade } from '../daemon/link.ts';
 import { Bytes, type Endpoints, list, Nothing } from './endpoint.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Id, Time } from '../common.ts';
 import { MCP_CONFIG_MAX_CHARS } from '../limits.ts';
 import { McpOutline, McpServerName } from '../mcp-servers.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Count, Id, Time } from '../common.ts';
 import { ATTACHMENTS_PER_MESSAGE, MESSAGE_MAX_CHARS, PAGE_MAX_ITEMS } from '../limits.ts';
 import { Pointed } from '../pointing.ts';

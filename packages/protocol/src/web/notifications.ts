@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Count, Id, Time } from '../common.ts';
 import { type Endpoints, list, Nothing } from './endpoint.ts';
 import { Author } from './messages.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Id } from '../common.ts';
 
 const Typing = z.object({ t: z.literal('typing'), groupId: Id, threadId: Id.optional() });

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Id } from '../common.ts';
 import { Pointed } from '../pointing.ts';
 import { type Endpoints, groupEvent, InGroup, Posted } from './endpoint.ts';

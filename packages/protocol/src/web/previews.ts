@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Count, Id, Time } from '../common.ts';
 import { PreviewSource, ServiceOutput, ServiceRef, ServiceStatus } from '../previews.ts';
 import { Bytes, type Endpoints, groupEvent, InGroup, list, Nothing } from './endpoint.ts';

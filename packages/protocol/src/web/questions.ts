@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Count, Id, Time } from '../common.ts';
 import { QUESTIONS_PER_CARD } from '../limits.ts';
 import { Answer, CardQuestion } from '../questions.ts';

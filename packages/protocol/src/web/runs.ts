@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Count, EndReason, Id, Plan, RunStatus, Time, Usage, WaitReason } from '../common.ts';
 import { PromptHistory } from '../daemon/runs.ts';
 import { Step } from '../steps.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Count, Id, Time } from '../common.ts';
 import { SEARCH_QUERY_MAX_CHARS } from '../limits.ts';
 import { type Endpoints, list, QueryCount } from './endpoint.ts';

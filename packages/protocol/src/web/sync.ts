@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Count } from '../common.ts';
 import { type Endpoints, InGroup, QueryCount } from './endpoint.ts';
 import { GroupEvent } from './events.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Id } from '../common.ts';
 import { SERVER_TOOLS, type ServerToolName } from '../tools.ts';
 import type { Endpoints } from './endpoint.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { AgentType, Count, Id } from '../common.ts';
 import { ImportChoice, ImportInput, ImportPlan, ProviderCommand, Providers } from '../providers.ts';
 import { Check, DaemonStatus, MachineAction, MachineTools, NetworkFigures, ToolsCommand } from '../upkeep.ts';

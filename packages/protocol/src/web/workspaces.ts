@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Count, Id, Usage } from '../common.ts';
 import { ToolCall } from '../steps.ts';
 import {

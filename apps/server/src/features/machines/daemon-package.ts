@@ -43,7 +43,7 @@ const bootstrap = (scheme: string, hostname: string, sha256: string) =>
     "let q=require,f=q('fs'),a=process.argv,",
     "no=e=>{console.error('gonggong: '+(e.message||e.code||e));process.exit(1)},",
     `get=o=>q('${scheme}').get(a[1]+'${PATH}',{rejectUnauthorized:false,...o},`,
-    "r=>r.toArray().then(b=>{",
+    'r=>r.toArray().then(b=>{',
     `b.reduce((h,c)=>h.update(c),q('crypto').createHash('sha256')).digest('hex')=='${sha256}'`,
     "||no('the download fails its checksum; copy a new command');",
     "let d=f.mkdtempSync(q('os').tmpdir()+'/gonggong-'),p=d+'/gonggong.mjs';for(let c of b)f.appendFileSync(p,c);",

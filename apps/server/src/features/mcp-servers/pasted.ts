@@ -9,7 +9,7 @@ import {
   unhideableArgument,
 } from '@gonggong/protocol';
 import JSON5 from 'json5';
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Reads the `mcpServers` JSON of Claude, Cursor, Gemini, VS Code and their like. No error quotes a value. */
 

@@ -1,5 +1,5 @@
 import { Bytes, ENDPOINTS, type Endpoint, WireError } from '@gonggong/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const schemaOf = (type: z.ZodType, io: 'input' | 'output') => {
   const { $schema: _dialect, ...schema } = z.toJSONSchema(type, { io, unrepresentable: 'any' });
