@@ -18,7 +18,8 @@ import {
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { Client, PASSWORD, startPostgres, Team } from '@gonggong/testkit';
-import { indexLog } from '../apps/server/src/features/audit/words.ts';
+import { AUDIT_TERMS, indexLog } from '../apps/server/src/features/audit/words.ts';
+import { TERM_INDEXES } from '../apps/server/src/features/search/tables.ts';
 import { termsOf } from '../apps/server/src/features/search/terms.ts';
 import { extendTotals } from '../apps/server/src/features/usage/totals.ts';
 import { DATABASE_FILE } from '../apps/server/src/platform/db/sqlite.ts';
@@ -63,7 +64,9 @@ async function seed(db: RawDatabase, count: number, shape: Shape): Promise<Seede
   const marks = await writeHistory(db, people, shape, { count, from, until });
   await indexLog(db.queries, db.dialect);
   await extendTotals(db.queries, until);
-  // What autovacuum would have done over the years.
+  // What the server and autovacuum would have done over the years.
+  for (const { upkeep } of [TERM_INDEXES[db.dialect], AUDIT_TERMS[db.dialect]])
+    while (await upkeep?.step(db.queries));
   if (db.dialect === 'postgres') await db.run('vacuum analyze');
   const [groupId = '', ...smallGroupIds] = people.groups.map(({ id }) => id);
   const authors = [people.rare, ...people.regulars];

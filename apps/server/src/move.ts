@@ -12,6 +12,7 @@ import { sha256Of } from './platform/checksum.ts';
 import type { ServerConfig } from './platform/config.ts';
 import type { Db } from './platform/db/database.ts';
 import { DATABASE_FILE } from './platform/db/sqlite.ts';
+import { QUEUE_SUFFIX } from './platform/terms/sqlite.ts';
 
 /** Few enough that a batch of the widest table stays under PostgreSQL's 65,535 parameters. */
 const BATCH_ROWS = 500;
@@ -93,11 +94,10 @@ export async function moveInstallation(
       throw new Problem('conflict', 'That database already holds a team; give an empty one');
 
     await copyBlobs(source.blobs, target.blobs, report);
-    // Virtual tables are indexes. The features that own them build them anew.
+    // Virtual tables and their queues are indexes. The features that own them build them anew.
     const { rows: tables } = await sql<{ name: string }>`select name from pragma_table_list
-      where schema = 'main' and type = 'table' and name not like 'sqlite_%' order by name`.execute(
-      source.store.read,
-    );
+      where schema = 'main' and type = 'table' and name not like 'sqlite_%'
+        and name not glob ${`*${QUEUE_SUFFIX}`} order by name`.execute(source.store.read);
     await target.store.write(async (tx) => {
       await sql`set local idle_in_transaction_session_timeout = 0`.execute(tx.db);
       for (const { name } of tables)

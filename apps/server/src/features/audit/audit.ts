@@ -24,5 +24,5 @@ export async function audit(tx: Tx, { detail = {}, ...entry }: NewAuditEntry) {
     .values({ auditId: row.id })
     .returning('number')
     .executeTakeFirstOrThrow();
-  await AUDIT_TERMS[tx.dialect].add(tx.db, [{ id: number, terms: entryTerms(row) }]);
+  await AUDIT_TERMS[tx.dialect].add(tx.db, { id: number, terms: entryTerms(row) });
 }

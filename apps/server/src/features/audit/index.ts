@@ -1,9 +1,10 @@
 import { sql } from 'kysely';
 import type { Feature, Platform } from '../../platform/feature.ts';
+import { keepUp } from '../../platform/terms/indexes.ts';
 import { audit } from './audit.ts';
 import { readAudit } from './pages.ts';
 import { migrations } from './tables.ts';
-import { fillTerms } from './words.ts';
+import { AUDIT_TERMS, fillTerms } from './words.ts';
 
 const PERMISSION_SETTINGS = [
   'tier',
@@ -14,9 +15,10 @@ const PERMISSION_SETTINGS = [
   'delegateIds',
 ] as const;
 
-export function auditLog({ store }: Pick<Platform, 'store'>): Feature {
+export function auditLog({ store, log }: Pick<Platform, 'store' | 'log'>): Feature {
   return {
     migrations,
+    start: async () => keepUp(AUDIT_TERMS, store, log),
     routes: {
       async 'GET /api/audit'({ input }) {
         const page = await readAudit(store, input);

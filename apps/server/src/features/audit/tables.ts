@@ -47,4 +47,5 @@ export const migrations: Migration[] = [
     },
   },
   { name: 'audit-3', up: (db, dialect) => AUDIT_TERMS[dialect].createSample(db) },
+  { name: 'audit-4', up: (db, dialect) => AUDIT_TERMS[dialect].createQueue(db) },
 ];

@@ -1,12 +1,12 @@
 import { type AuditQuery, foldName } from '@gonggong/protocol';
 import type { Database, Db } from '../../platform/db/database.ts';
-import { termIndex } from '../../platform/db/term-index.ts';
+import { termIndexes } from '../../platform/terms/indexes.ts';
 
 /**
  * A word is found anywhere in an entry, punctuation and all: `sql` in `mysql`, `|sh` in a pipeline. So the index
  * holds each run of one to three characters. It can offer too much, never too little.
  */
-export const AUDIT_TERMS = termIndex('audit_terms');
+export const AUDIT_TERMS = termIndexes('audit');
 
 const GRAM_CHARS = 3;
 const QUERY_MAX_GRAMS = 16;
@@ -68,7 +68,7 @@ export async function fillTerms(db: Db, dialect: Database['dialect']) {
       .execute();
     const last = rows.at(-1);
     if (!last) return;
-    await AUDIT_TERMS[dialect].add(
+    await AUDIT_TERMS[dialect].load(
       db,
       rows.map((row) => ({ id: row.number, terms: entryTerms(row) })),
     );

@@ -51,7 +51,7 @@ async function addEntry(
   terms: string[],
 ) {
   const { id } = await insertEntry.one(tx.db, { ...entry, createdAt: tx.now });
-  await TERM_INDEXES[tx.dialect].add(tx.db, [{ id, terms }]);
+  await TERM_INDEXES[tx.dialect].add(tx.db, { id, terms });
 }
 
 export const indexMessage = (tx: Tx, message: Message) =>
@@ -64,7 +64,7 @@ export async function reindexMessage(tx: Tx, { message, before }: { message: Mes
   if (!entry) return;
   await TERM_INDEXES[tx.dialect].remove(tx.db, entry.id);
   if (!message.deleted)
-    await TERM_INDEXES[tx.dialect].add(tx.db, [{ id: entry.id, terms: messageTerms(message) }]);
+    await TERM_INDEXES[tx.dialect].add(tx.db, { id: entry.id, terms: messageTerms(message) });
 }
 
 export async function indexRun(tx: Tx, run: Run) {

@@ -1,15 +1,17 @@
 import type { Feature, Platform } from '../../platform/feature.ts';
+import { keepUp } from '../../platform/terms/indexes.ts';
 import { groupIdsOf, requireMember } from '../groups/members.ts';
 import { indexMessage, indexRun, reindexMessage } from './entries.ts';
 import { find } from './find.ts';
 import { rebuildTerms } from './rebuild.ts';
 import { snippetOf } from './snippet.ts';
-import { migrations } from './tables.ts';
+import { migrations, TERM_INDEXES } from './tables.ts';
 import { parseQuery } from './terms.ts';
 
-export function search({ store }: Pick<Platform, 'store'>): Feature {
+export function search({ store, log }: Pick<Platform, 'store' | 'log'>): Feature {
   return {
     migrations,
+    start: async () => keepUp(TERM_INDEXES, store, log),
     listeners: {
       'message.posted': indexMessage,
       'message.updated': reindexMessage,

@@ -33,7 +33,7 @@ export async function rebuildTerms({ db, dialect }: Tx) {
       else if (message && !message.deleted) indexed.push({ id, terms: messageTerms(message) });
       after = id;
     }
-    if (indexed.length > 0) await TERM_INDEXES[dialect].add(db, indexed);
+    if (indexed.length > 0) await TERM_INDEXES[dialect].load(db, indexed);
   }
   await sql`select setval('search_entries_id_seq', max(id)) from search_entries`.execute(db);
 }

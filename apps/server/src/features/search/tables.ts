@@ -1,7 +1,7 @@
 import type { SearchHit } from '@gonggong/protocol';
 import type { Generated } from 'kysely';
 import { type Migration, primary, required } from '../../platform/db/database.ts';
-import { termIndex } from '../../platform/db/term-index.ts';
+import { termIndexes } from '../../platform/terms/indexes.ts';
 
 declare module '../../platform/db/database.ts' {
   interface Tables {
@@ -18,7 +18,7 @@ declare module '../../platform/db/database.ts' {
   }
 }
 
-export const TERM_INDEXES = termIndex('search_terms');
+export const TERM_INDEXES = termIndexes('search');
 
 export const migrations: Migration[] = [
   {
@@ -37,4 +37,5 @@ export const migrations: Migration[] = [
     },
   },
   { name: 'search-2', up: (db, dialect) => TERM_INDEXES[dialect].createSample(db) },
+  { name: 'search-3', up: (db, dialect) => TERM_INDEXES[dialect].createQueue(db) },
 ];

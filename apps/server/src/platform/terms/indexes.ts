@@ -1,0 +1,40 @@
+import type { Logger } from 'pino';
+import type { Database } from '../db/database.ts';
+import type { Store } from '../store.ts';
+import { ginIndex } from './postgres.ts';
+import { ftsIndex } from './sqlite.ts';
+import type { TermIndex } from './term-index.ts';
+
+const UPKEEP_EVERY_MS = 1000;
+
+type TermIndexes = Record<Database['dialect'], TermIndex>;
+
+/** The index that is kept in the table `<subject>_terms`. */
+export const termIndexes = (subject: string): TermIndexes => ({
+  sqlite: ftsIndex(subject),
+  postgres: ginIndex(subject),
+});
+
+/** Runs an index's upkeep, each step as a transaction of its own. Returns the way to stop. */
+export function keepUp(indexes: TermIndexes, store: Store, log: Logger) {
+  const { upkeep } = indexes[store.dialect];
+  if (!upkeep) return undefined;
+  let isStopped = false;
+  let running: Promise<void> | undefined;
+  const run = async () => {
+    let isDue = await upkeep.isDue(store.read);
+    while (isDue && !isStopped) isDue = await store.write(({ db }) => upkeep.step(db));
+  };
+  const timer = setInterval(() => {
+    running ??= run()
+      .catch((err) => log.error({ err }, 'Cannot keep up an index of words'))
+      .finally(() => {
+        running = undefined;
+      });
+  }, UPKEEP_EVERY_MS);
+  return async () => {
+    clearInterval(timer);
+    isStopped = true;
+    await running;
+  };
+}
