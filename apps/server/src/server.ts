@@ -57,6 +57,7 @@ export async function startServer(config: ServerConfig): Promise<RunningServer> 
     const app = Fastify({
       logController: new LogController({ disableRequestLogging: true }),
       trustProxy: trustedProxies(config),
+      childLoggerFactory: (logger) => logger,
       loggerInstance: log as FastifyBaseLogger,
       forceCloseConnections: true,
       serverFactory: (handler) => transport.createServer(handler, { http2: true }),

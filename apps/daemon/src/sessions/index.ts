@@ -31,9 +31,11 @@ function resultOf(error: unknown): RunResult {
 export function sessions(parts: SessionParts, agents: Agents, features: Feature[]): Feature {
   const seats = seatSessions(parts, agents, features);
   const turns = new Map<string, { turn: Turn; appends: Appends }>();
+  let preparers: Feature[] | undefined;
 
   async function work(turn: Turn, appends: Appends) {
-    for (const feature of features) {
+    preparers ??= features.filter((feature) => feature.prepareTurn);
+    for (const feature of preparers) {
       turn.signal.throwIfAborted();
       await feature.prepareTurn?.(turn);
     }

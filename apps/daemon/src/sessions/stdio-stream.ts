@@ -47,16 +47,20 @@ async function* exceptText(stdout: Readable, sink: TextSink) {
   }
 }
 
+/** The library takes a writer for each message, and a real `WritableStream` builds two errors at each release. */
+function linesTo(stdin: Writable) {
+  const write = (message: unknown) =>
+    new Promise<void>((resolve, reject) =>
+      stdin.write(`${JSON.stringify(message)}\n`, (error) => (error ? reject(error) : resolve())),
+    );
+  return { getWriter: () => ({ write, releaseLock() {} }) } as WritableStream;
+}
+
 /**
  * ACP over a process's pipes, with plain text going straight to `sink`. Text is nearly all that an agent
  * sends, and the library's own streams and dispatch cost several times the rest of its way.
  */
 export const stdioStream = (stdin: Writable, stdout: Readable, sink: TextSink): acp.Stream => ({
   readable: ReadableStream.from(exceptText(stdout, sink)),
-  writable: new WritableStream({
-    write: (message) =>
-      new Promise((resolve, reject) =>
-        stdin.write(`${JSON.stringify(message)}\n`, (error) => (error ? reject(error) : resolve())),
-      ),
-  }),
+  writable: linesTo(stdin),
 });

@@ -70,7 +70,10 @@ export async function serveRest(
       }
     },
   );
-  app.addHook('onRequest', async (_request, reply) => void reply.header('x-content-type-options', 'nosniff'));
+  app.addHook('onRequest', (_request, reply, done) => {
+    reply.header('x-content-type-options', 'nosniff');
+    done();
+  });
   app.setErrorHandler((error: FastifyError, request, reply) => {
     const problem = asProblem(error) ?? new Problem('internal', 'The server failed; its log has the cause');
     if (problem.code === 'internal')

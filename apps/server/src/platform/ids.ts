@@ -1,4 +1,4 @@
-import { createHash, randomBytes, randomUUID } from 'node:crypto';
+import { hash, randomBytes, randomUUID } from 'node:crypto';
 
 let lastTick = 0;
 
@@ -11,4 +11,4 @@ export function newId(): string {
 export const newSecret = () => randomBytes(32).toString('base64url');
 
 /** How a random secret is stored. Passwords need `hashPassword` instead. */
-export const hashSecret = (secret: string) => createHash('sha256').update(secret).digest('hex');
+export const hashSecret = (secret: string) => hash('sha256', secret);

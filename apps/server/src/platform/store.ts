@@ -36,7 +36,9 @@ export interface Store {
   write<T>(work: (tx: Tx) => Promise<T>): Promise<T>;
 }
 
+/** `listeners` must be complete by the first write. */
 export function createStore(database: Database, bus: Bus, listeners: readonly Listeners[]): Store {
+  const byHook: Record<string, ((tx: Tx, payload: never) => unknown)[]> = {};
   return {
     read: database.read,
     dialect: database.dialect,
@@ -71,7 +73,8 @@ export function createStore(database: Database, bus: Bus, listeners: readonly Li
             return problem;
           },
           async emit(hook, payload) {
-            for (const set of listeners) await set[hook]?.(tx, payload as never);
+            byHook[hook] ??= listeners.flatMap((set) => set[hook] ?? []);
+            for (const listener of byHook[hook]) await listener(tx, payload as never);
           },
         };
         return work(tx);

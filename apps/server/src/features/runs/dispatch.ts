@@ -15,13 +15,13 @@ import { roleIn } from '../groups/members.ts';
 import { getSeat } from '../groups/seats.ts';
 import { settingsFor } from '../settings/settings.ts';
 import { advance } from './lifecycle.ts';
+import type { Seated } from './prompt.ts';
 import { getRun, openRuns, type RunOptions, type StoredRun } from './runs.ts';
 import { NEW_RUN } from './state.ts';
 
 /** What is to happen to a waiting run. With neither field set, it starts. */
-export interface Admission {
+export interface Admission extends Seated {
   run: StoredRun;
-  bot: Bot;
   hold?: WaitReason;
   /** When the hold lifts, if that is known. */
   until?: number;
@@ -40,8 +40,8 @@ export const WAITING_MAX_RUNS = 100;
 
 /** Rights are checked each time, because they may have been withdrawn while the run waited. */
 async function admit(tx: Tx, run: StoredRun, bot: Bot, active: StoredRun[]): Promise<Admission> {
-  const admission: Admission = { run, bot };
   const seat = await getSeat(tx.db, run.groupId, bot.id);
+  const admission: Admission = { run, bot, seat };
   if (seat.removedAt !== null) return { ...admission, refuse: { reason: 'bot_removed' } };
   if (!mayTrigger(bot, seat, run.requesterId) || !(await roleIn(tx.db, run.groupId, run.requesterId))) {
     return { ...admission, refuse: { reason: 'not_allowed' } };
@@ -55,9 +55,10 @@ async function admit(tx: Tx, run: StoredRun, bot: Bot, active: StoredRun[]): Pro
 }
 
 /** Starts those of a Bot's runs that can start, in message order, and tells the others why they wait. */
-export async function dispatch(tx: Tx, botId: string, arriving?: StoredRun) {
-  const bot = await getBot(tx.db, botId);
-  const runs = await openRuns(tx.db, { machineId: bot.machineId, botId });
+export const dispatch = async (tx: Tx, botId: string) => dispatchFor(tx, await getBot(tx.db, botId));
+
+async function dispatchFor(tx: Tx, bot: Bot, arriving?: StoredRun) {
+  const runs = await openRuns(tx.db, { machineId: bot.machineId, botId: bot.id });
   const active = runs.filter(({ status }) => isActive(status));
   const waiting = runs.filter(({ status }) => isWaiting(status));
   if (arriving && waiting.length >= WAITING_MAX_RUNS) {
@@ -70,7 +71,7 @@ export async function dispatch(tx: Tx, botId: string, arriving?: StoredRun) {
     if (admission.refuse) refused.push(admission);
     else if (admission.hold)
       await advance(tx, run, { t: 'hold', reason: admission.hold, place: ++place, until: admission.until });
-    else active.push(await advance(tx, run, { t: 'start' }));
+    else active.push(await advance(tx, run, { t: 'start' }, admission));
   }
   // Ending a run calls other features, which may dispatch again; so it comes last, on fresh state.
   for (const { run, refuse } of refused) {
@@ -78,7 +79,7 @@ export async function dispatch(tx: Tx, botId: string, arriving?: StoredRun) {
   }
 }
 
-/** Asks a Bot to answer a message, with the rights of `requesterId`. Returns the run's id. */
+/** Asks a Bot, as read in this transaction, to answer a message with the rights of `requesterId`. Returns the run's id. */
 export async function requestRun(
   tx: Tx,
   {
@@ -107,7 +108,7 @@ export async function requestRun(
     ackedSeq: 0,
     options,
   };
-  await dispatch(tx, bot.id, run);
+  await dispatchFor(tx, bot, run);
   return run.id;
 }
 

@@ -4,7 +4,7 @@ import type { Tx } from '../../platform/store.ts';
 import { tellMachine } from '../machines/link.ts';
 import { postMessage, updateMessage } from '../messages/messages.ts';
 import { MINUTE_MS, settingsFor } from '../settings/settings.ts';
-import { buildStart } from './prompt.ts';
+import { buildStart, type Seated } from './prompt.ts';
 import { getRun, type StoredRun, saveRun } from './runs.ts';
 import { type RunEffect, type RunInput, transition, type Wait } from './state.ts';
 import { readReply } from './steps.ts';
@@ -27,10 +27,10 @@ async function waitMs(tx: Tx, groupId: string, wait: Wait) {
   return (wait === 'offline' ? settings.offlineWaitMinutes : settings.machineAwayMinutes) * MINUTE_MS;
 }
 
-async function perform(tx: Tx, run: StoredRun, effect: RunEffect) {
+async function perform(tx: Tx, run: StoredRun, effect: RunEffect, seated?: Seated) {
   switch (effect.t) {
     case 'send-start':
-      return tellMachine(tx, run.machineId, await buildStart(tx, run));
+      return tellMachine(tx, run.machineId, await buildStart(tx, run, seated));
     case 'send-cancel':
       return tellMachine(tx, run.machineId, { t: 'run.cancel', runId: run.id });
     case 'set-deadline':
@@ -57,14 +57,14 @@ export async function publishReply(tx: Tx, run: StoredRun): Promise<Run['replyId
  * Gives the state machine an input, stores the result and performs its effects. `run` must have been
  * read in this transaction since its last change. A run at revision 0 is new, and is inserted.
  */
-export async function advance(tx: Tx, run: StoredRun, input: RunInput): Promise<StoredRun> {
+export async function advance(tx: Tx, run: StoredRun, input: RunInput, seated?: Seated): Promise<StoredRun> {
   const [state, effects] = transition(run, input);
   let next: StoredRun = { ...run, ...state };
   if (effects.some(({ t }) => t === 'send-start')) next.startedAt = tx.now;
   if (effects.some(({ t }) => t === 'ended'))
     next = { ...next, endedAt: tx.now, replyId: await publishReply(tx, next) };
   if (state !== run) next = await saveRun(tx, next);
-  for (const effect of effects) await perform(tx, next, effect);
+  for (const effect of effects) await perform(tx, next, effect, seated);
   return next;
 }
 

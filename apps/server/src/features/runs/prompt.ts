@@ -113,11 +113,17 @@ const namesFor = prepared((db, groupId: string, requesterId: string) =>
     .where('users.id', '=', requesterId),
 );
 
-export async function buildStart(tx: Tx, run: StoredRun): Promise<RunStart> {
+/** A run's Bot and seat, from a caller that has read them already. */
+export interface Seated {
+  bot: Bot;
+  seat: Awaited<ReturnType<typeof getSeat>>;
+}
+
+export async function buildStart(tx: Tx, run: StoredRun, seated?: Seated): Promise<RunStart> {
   const { db } = tx;
   const { groupId } = run;
-  const bot = await getBot(db, run.botId);
-  const seat = await getSeat(db, groupId, bot.id);
+  const bot = seated?.bot ?? (await getBot(db, run.botId));
+  const seat = seated?.seat ?? (await getSeat(db, groupId, bot.id));
   const settings = await settingsFor(db, groupId);
   const names = await namesFor.one(db, groupId, run.requesterId);
   const message = await getMessage(db, groupId, run.messageId);
