@@ -5,7 +5,7 @@
 import { execFileSync } from 'node:child_process';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CLI, startProcess, Team, TestMachine } from '@gonggong/testkit';
+import { CLI, startProcess, Team, type TestMachine } from '@gonggong/testkit';
 import { Home } from '../apps/daemon/src/home/home.ts';
 import { writeLauncher } from '../apps/daemon/src/home/launcher.ts';
 import { cpuSeconds, type Figure, figure, median, memoryMb, time } from './measure.ts';
@@ -17,16 +17,6 @@ async function restart(machine: TestMachine, program: string) {
   await machine.daemon.kill();
   machine.daemon = startProcess(program, ['daemon'], machine.env);
   await machine.daemon.printed(/is online/);
-}
-
-async function paste(team: Team) {
-  const machine = new TestMachine(team.folder('machine'), {});
-  team.machines.push(machine);
-  const { command } = await team.admin.api('POST /api/machines/codes');
-  machine.daemon = startProcess('sh', ['-c', `exec ${command}`], machine.env);
-  await machine.daemon.printed(/is online/);
-  machine.id = (await team.admin.api('GET /api/machines')).items.at(-1)?.id ?? '';
-  return machine;
 }
 
 export async function run(): Promise<Figure[]> {
@@ -43,7 +33,7 @@ export async function run(): Promise<Figure[]> {
 
   const team = await Team.start();
   try {
-    const machines = [await team.addMachine(), await paste(team), await team.addMachine()] as const;
+    const machines = [await team.addMachine(), await team.pasteMachine(), await team.addMachine()] as const;
     const [installed, joined, launched] = machines;
     await restart(launched, await writeLauncher(new Home(launched.home), ONE_FILE));
     const pids = Object.entries({

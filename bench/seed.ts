@@ -17,7 +17,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { Client, PASSWORD, startPostgres, Team } from '@gonggong/testkit';
+import { Client, PASSWORD, startPostgres, Team, type TeamOptions } from '@gonggong/testkit';
 import { AUDIT_TERMS, indexLog } from '../apps/server/src/features/audit/words.ts';
 import { TERM_INDEXES } from '../apps/server/src/features/search/tables.ts';
 import { termsOf } from '../apps/server/src/features/search/terms.ts';
@@ -115,7 +115,7 @@ export async function startSeeded(
   count = MESSAGES,
   shape = ONE_BIG_GROUP,
   dialect: Dialect = 'sqlite',
-  args: string[] = [],
+  { args, env }: TeamOptions = {},
 ) {
   const engineDir = dialect === 'postgres' ? mkdtempSync(join(tmpdir(), 'gonggong-postgres-')) : undefined;
   const postgres = engineDir ? await startPostgres(engineDir) : undefined;
@@ -127,7 +127,7 @@ export async function startSeeded(
     if (engineDir) rmSync(engineDir, { recursive: true, force: true });
   }
   try {
-    const team = await Team.start({ args, env: { GONGGONG_DATABASE_URL: postgres?.url } });
+    const team = await Team.start({ args, env: { ...env, GONGGONG_DATABASE_URL: postgres?.url } });
     started = team;
     await team.server.kill();
     const folders = [team.dataDir, ...(engineDir ? [join(engineDir, 'postgres')] : [])];

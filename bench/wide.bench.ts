@@ -7,16 +7,18 @@
 // - A figure is the median of a few calls, one at a time. Repeats that end otherwise than the first call do not
 //   count. A status in brackets is a refusal: only the way to it is timed.
 // - A screen is a page load with a warm cache, until the page's text last changes. A command is a whole process.
-// - Left out: downloads (`tools install`, `upgrade` itself), `desktop`, `move`, and live windows, which `cast`
-//   times. `service` runs against a stand-in for systemctl.
+// - Downloads come from loopback. `tools install` fetches this Node, and no agent, whose time is npm's. `service`
+//   runs against a stand-in for systemctl. `cast` times live windows.
+// - It needs what the cluster and GUI suites need.
 // GONGGONG_BENCH_MESSAGES sizes the large team. GONGGONG_BENCH_ONLY picks by a pattern, such as `sqlite.large`.
 // The first run at full size seeds for about 25 minutes, and keeps about 17 GB in .cache/seeds for later runs.
-import { startPushService } from '@gonggong/testkit';
+import { freePort, startIdentityProvider, startPushService } from '@gonggong/testkit';
 import { chromium } from '@playwright/test';
 import { findChromium } from '../tools/testkit/src/chromium.ts';
 import { type Figure, figure, median } from './measure.ts';
 import { startSeeded } from './seed.ts';
-import { measureMachineCommands, measureServerCommands } from './wide/commands.ts';
+import { measureMachineCommands, measureMove, measureServerCommands } from './wide/commands.ts';
+import { measureInstalls } from './wide/installs.ts';
 import { measureWithRepository } from './wide/repository.ts';
 import { measureHardInputs, measureRoutes } from './wide/routes.ts';
 import { measureScreens } from './wide/screens.ts';
@@ -58,20 +60,25 @@ export async function run(): Promise<Figure[]> {
         const prefix = `wide.${dialect}.${size}`;
         if (!prefix.match(process.env.GONGGONG_BENCH_ONLY ?? '')) continue;
         const measure = measureInto(figures, prefix);
-        const seeded = await startSeeded(messages / (1 + shape.elsewhere), shape, dialect, [
-          '--push-service',
-          pushService.url,
-        ]);
+        const identities = await startIdentityProvider();
+        const seeded = await startSeeded(messages / (1 + shape.elsewhere), shape, dialect, {
+          args: ['--push-service', pushService.url, '--metrics-port', String(await freePort())],
+          env: identities.env,
+        });
         try {
-          const stage = await setStage(seeded, pushService);
+          identities.admit(seeded.team.url);
+          const stage = await setStage(seeded, { pushService, identities });
           await measureTools(stage, measure);
           await measureHardInputs(stage, measure);
           await measureScreens(browser, stage, measure);
           await measureMachineCommands(stage, measure);
+          await measureInstalls(stage, measure);
           await measureWithRepository(stage, measure);
           await measureRoutes(stage, measure);
           await measureServerCommands(stage, measure, dialect === 'sqlite');
+          if (dialect === 'sqlite') await measureMove(stage, measure);
         } finally {
+          identities.close();
           await seeded.stop();
         }
       }

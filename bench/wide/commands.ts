@@ -1,7 +1,8 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startScriptedModel } from '@gonggong/scripted-model';
-import { bareEnv, CLI, gonggong, startProcess } from '@gonggong/testkit';
+import { bareEnv, CLI, gonggong, newInstallation, startEngines, startProcess } from '@gonggong/testkit';
+import { Agent, fetch } from 'undici';
 import type { Measure, Stage } from './stage.ts';
 
 export async function succeed(exited: ReturnType<typeof gonggong>['exited']) {
@@ -43,7 +44,7 @@ export async function measureMachineCommands({ team, scene }: Stage, measure: Me
   await run('service install', 'service uninstall', 'disconnect');
 }
 
-/** The commands of the server's host. It ends by starting the server again. */
+/** The commands of the server's host. It ends by starting the server again, over TLS. */
 export async function measureServerCommands({ team }: Stage, measure: Measure, withBackup: boolean) {
   const onServer = (...args: string[]) =>
     succeed(gonggong(args, { ...bareEnv(team.dir), ...team.options.env }).exited);
@@ -60,4 +61,26 @@ export async function measureServerCommands({ team }: Stage, measure: Measure, w
   }
   await team.server.kill();
   await measure('gonggong server', 1, async () => void (await team.startServer()));
+
+  await team.server.kill();
+  team.options.args = ['--tls'];
+  await team.startServer();
+  // As for a machine that is being bound, this is the request that precedes trust.
+  const dispatcher = new Agent({ connect: { rejectUnauthorized: false } });
+  await measure('GET /api/ca.pem', 7, async () => {
+    const response = await fetch(`${team.url}/api/ca.pem`, { dispatcher });
+    if (!(await response.text()).includes('CERTIFICATE')) throw new Error('The server gave no CA');
+  });
+  await dispatcher.close();
+}
+
+export async function measureMove({ team }: Stage, measure: Measure) {
+  await team.server.kill();
+  const engines = await startEngines();
+  try {
+    const env = { ...bareEnv(team.dir), ...(await newInstallation(engines.urls)) };
+    await measure('gonggong move', 1, () => succeed(gonggong(['move', '--data', team.dataDir], env).exited));
+  } finally {
+    await engines.stop();
+  }
 }

@@ -16,7 +16,12 @@ async function succeed(sent: Promise<Response>) {
   return text;
 }
 
-export function preparedRoutes({ team, scene, pushService }: Stage): Partial<Record<Route, Prepare>> {
+export function preparedRoutes({
+  team,
+  scene,
+  pushService,
+  identities,
+}: Stage): Partial<Record<Route, Prepare>> {
   const { owner, member, outsider, admin, groupId, botId, previewId } = scene;
   const stranger = () => new Client(team.url);
   const invite = async () => (await admin.api('POST /api/invitations', {})).token;
@@ -37,6 +42,17 @@ export function preparedRoutes({ team, scene, pushService }: Stage): Partial<Rec
     async 'POST /api/auth/join'(n) {
       const account = { token: await invite(), username: `new${n}`, displayName: 'New', password: PASSWORD };
       return () => stranger().api('POST /api/auth/join', account);
+    },
+    async 'POST /api/auth/oidc/finish'(n) {
+      identities.state.signedIn = { sub: `sso${n}`, email: `sso${n}@example.com`, email_verified: true };
+      const browser = stranger();
+      const { url, flow } = await browser.api('POST /api/auth/oidc/start', {});
+      const { headers } = await browser.fetch({ path: await identities.visit(url) });
+      const answer = headers.get('location')?.split('#')[1] ?? '';
+      return async () => {
+        const { to } = await browser.api('POST /api/auth/oidc/finish', { flow, answer });
+        if (to.includes('sso=')) throw new Error(`Single sign-on failed: ${to}`);
+      };
     },
     async 'DELETE /api/me/devices/:deviceId'() {
       await stranger().login('ana', PASSWORD);

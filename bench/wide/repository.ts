@@ -5,6 +5,11 @@ import { git, gonggong, makeRepo, npmEnv, previewIdIn, ROOT, useTool } from '@go
 import { succeed } from './commands.ts';
 import type { Measure, Stage } from './stage.ts';
 
+export const CHECKPOINT_ROUTES = [
+  'PUT /api/daemon/checkpoints/:checkpointId',
+  'GET /api/daemon/runs/:runId/checkpoint',
+];
+
 export async function measureWithRepository({ team, scene: { owner } }: Stage, measure: Measure) {
   const machine = await team.addMachine(owner, npmEnv());
   const botIds: string[] = [];
@@ -21,12 +26,23 @@ export async function measureWithRepository({ team, scene: { owner } }: Stage, m
   await measure('gonggong checkout', 1, () =>
     succeed(gonggong(['checkout', runId], machine.env, clone).exited),
   );
-  await measure('continue, with both checkpoint routes', 1, async () => {
+  await measure('continue, as a whole turn', 1, async () => {
     const next = { runId, botId: botIds[1] ?? '', clientId: randomUUID(), text: 'Go on' };
     const { runIds } = await owner.api('POST /api/runs/:runId/continue', next);
     const { status } = await owner.run(runIds[0] ?? '');
     if (status !== 'completed') throw new Error(`The continued run is ${status}`);
   });
+  const [, metricsUrl = ''] = await team.server.printed(/Metrics are at (\S+)/);
+  const metrics = await (await fetch(metricsUrl)).text();
+  for (const route of CHECKPOINT_ROUTES) {
+    const [method, path] = route.split(' ');
+    const read = (part: string) =>
+      Number(new RegExp(`_${part}{method="${method}",route="${path}",status="200"} (.+)`).exec(metrics)?.[1]);
+    if (!read('count')) throw new Error(`Nothing called ${route}`);
+    await measure(`${route}, by the server's metrics`, 1, async () => ({
+      ms: (1000 * read('sum')) / read('count'),
+    }));
+  }
 
   await owner.turn(groupId, `@Bot ::shell cp -r "${join(ROOT, 'packages/miniprogram/sample')}" tea`);
   const show = async () =>

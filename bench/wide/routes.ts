@@ -3,9 +3,12 @@ import { CHINESE, ENGLISH } from '../chatter.ts';
 import { median, time } from '../measure.ts';
 import { RETIRED_WORD } from '../seed/history.ts';
 import { preparedRoutes } from './prepared.ts';
+import { CHECKPOINT_ROUTES } from './repository.ts';
 import { access, type Measure, type Stage } from './stage.ts';
 
 const CALLS = 7;
+/** These work only in a setting that other steps arrange, and time them in. */
+const TIMED_ELSEWHERE = ['GET /api/ca.pem', ...CHECKPOINT_ROUTES];
 
 /** Inputs that make a route work harder than the access tests' do. */
 export async function measureHardInputs({ scene, big, from, authors, sockets }: Stage, measure: Measure) {
@@ -70,7 +73,7 @@ export async function measureRoutes(stage: Stage, measure: Measure, runId?: stri
   const prepared = preparedRoutes(stage);
   for (const route of access.listed) {
     const audience = access.audienceNameOf(route);
-    if ((audience === 'its machine') !== !!runId) continue;
+    if ((audience === 'its machine') !== !!runId || TIMED_ELSEWHERE.includes(route)) continue;
     // The owner has the most groups, notifications and lent runs.
     const [who = 'stranger'] = audience === 'users' ? ['owner'] : (access.AUDIENCES[audience]?.admits ?? []);
     await measure(route, route.startsWith('DELETE') ? 1 : CALLS, async (n) => {

@@ -1,6 +1,13 @@
 // The scene of the access tests, played by a seeded team's regulars in its big group.
 import type { Route } from '@gonggong/protocol';
-import { Client, PASSWORD, type startPushService, type Team, type TestMachine } from '@gonggong/testkit';
+import {
+  Client,
+  PASSWORD,
+  type startIdentityProvider,
+  type startPushService,
+  type Team,
+  type TestMachine,
+} from '@gonggong/testkit';
 import type { startSeeded } from '../seed.ts';
 
 type Caller = { headers: Record<string, string> };
@@ -31,14 +38,17 @@ export const access: Access = Object.assign({}, ...(await Promise.all(modules)))
 
 export async function setStage(
   seeded: Awaited<ReturnType<typeof startSeeded>>,
-  pushService: Awaited<ReturnType<typeof startPushService>>,
+  peers: {
+    pushService: Awaited<ReturnType<typeof startPushService>>;
+    identities: Awaited<ReturnType<typeof startIdentityProvider>>;
+  },
 ) {
   const { team, big, outsider } = seeded;
   const clients = [];
   for (const name of ['ana', 'ben', outsider, 'dana'])
     clients.push(await new Client(team.url).login(name, PASSWORD));
   const given = { clients, groupId: big.groupId };
-  return { ...seeded, pushService, ...(await access.buildScene(team, access.areas, given)) };
+  return { ...seeded, ...peers, ...(await access.buildScene(team, access.areas, given)) };
 }
 
 export type Stage = Awaited<ReturnType<typeof setStage>>;

@@ -6,27 +6,11 @@ const team = await Team.start({ env: provider.env });
 afterAll(() => team.stop().finally(provider.close));
 provider.admit(team.url);
 
-/** Follows the provider's redirects with a fresh cookie jar, up to the one that leads back to the app. */
-async function visitProvider(url) {
-  const jar = new Map();
-  while (!url.startsWith(team.url)) {
-    const response = await fetch(url, {
-      redirect: 'manual',
-      headers: { cookie: [...jar.values()].join('; ') },
-    });
-    for (const [pair] of response.headers.getSetCookie().map((cookie) => cookie.split(';')))
-      jar.set(pair.split('=')[0], pair);
-    if (!response.headers.has('location')) throw new Error(await response.text());
-    url = new URL(response.headers.get('location'), url).href;
-  }
-  return url.slice(team.url.length);
-}
-
 async function signIn(claims, { as, to = '/inbox', alter = (path) => path } = {}) {
   provider.state.signedIn = { email_verified: true, ...claims };
   const browser = Object.assign(new Client(team.url), { cookie: as?.cookie ?? '' });
   const { url, flow } = await browser.api('POST /api/auth/oidc/start', { to, link: !!as });
-  return finish(browser, flow, alter(await visitProvider(url)));
+  return finish(browser, flow, alter(await provider.visit(url)));
 }
 
 /** Does what the web app does when the provider has sent the browser back to `path`. */

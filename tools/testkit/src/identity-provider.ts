@@ -31,8 +31,28 @@ export async function startIdentityProvider() {
       await provider.interactionFinished(request, response, result);
     });
   }
+
+  /** Follows the provider's redirects with a fresh cookie jar. Returns the path in the app that the last leads to. */
+  async function visit(start: string) {
+    const jar = new Map<string | undefined, string>();
+    let url = new URL(start);
+    while (url.origin === issuer) {
+      const response = await fetch(url, {
+        redirect: 'manual',
+        headers: { cookie: [...jar.values()].join('; ') },
+      });
+      for (const [pair = ''] of response.headers.getSetCookie().map((cookie) => cookie.split(';')))
+        jar.set(pair.split('=')[0], pair);
+      const location = response.headers.get('location');
+      if (!location) throw new Error(await response.text());
+      url = new URL(location, url);
+    }
+    return url.pathname + url.search;
+  }
+
   return {
     state,
+    visit,
     /** For the server. */
     env: {
       GONGGONG_OIDC_ISSUER: issuer,

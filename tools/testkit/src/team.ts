@@ -5,7 +5,7 @@ import type { Input } from '@gonggong/protocol';
 import { Client } from './client.ts';
 import { newInstallation, suiteEngines } from './engines.ts';
 import { freePort } from './ports.ts';
-import { bareEnv, type Env, gonggong, MOCK_AGENT, type TestProcess } from './processes.ts';
+import { bareEnv, type Env, gonggong, MOCK_AGENT, startProcess, type TestProcess } from './processes.ts';
 
 export const PASSWORD = 'correct horse battery';
 
@@ -98,6 +98,17 @@ export class Team {
     this.machines.push(machine);
     const { code } = await owner.api('POST /api/machines/codes');
     await machine.start(['connect', url, code, '--run']);
+    machine.id = (await owner.api('GET /api/machines')).items.at(-1)?.id ?? '';
+    return machine;
+  }
+
+  /** Binds a machine as its owner would, by pasting the server's line into a shell. */
+  async pasteMachine(owner = this.admin) {
+    const machine = new TestMachine(this.folder('machine'), {});
+    this.machines.push(machine);
+    const { command } = await owner.api('POST /api/machines/codes');
+    machine.daemon = startProcess('sh', ['-c', `exec ${command}`], machine.env);
+    await machine.daemon.printed(/is online/);
     machine.id = (await owner.api('GET /api/machines')).items.at(-1)?.id ?? '';
     return machine;
   }
