@@ -4,7 +4,7 @@ test('the palette jumps to a group, and finds an old message by keyboard', async
   const [ana, ben] = [await team.addUser('Ana'), await team.addUser('Ben')];
   const { id: groupId } = await ana.api('POST /api/groups', { name: 'Café checkout', memberIds: [ben.id] });
   const other = await ana.api('POST /api/groups', { name: 'Design' });
-  const old = await ben.send(groupId, '数据库迁移 broke <b>getUserName</b>');
+  const old = await ben.send(groupId, '数据库迁移 **broke** <b>getUserName</b>');
   await Promise.all(Array.from({ length: 70 }, (_, n) => ana.send(groupId, `Checked username ${n}`)));
   const page = await open(ana, `/g/${other.id}`);
   const palette = page.getByRole('dialog', { name: 'Search' });
@@ -32,6 +32,7 @@ test('the palette jumps to a group, and finds an old message by keyboard', async
   await palette.getByLabel('Author').selectOption(ben.id);
   await input.fill('username 迁移');
   await expect(options.locator('mark')).toHaveText(['迁移', 'UserName']);
+  await expect(options).toContainText(['数据库迁移 broke <b>getUserName</b>']);
   await expect(options).toContainText('<b>getUserName</b>');
   await input.press('Enter');
   await expect(page).toHaveURL(`/g/${groupId}?m=${old.id}`);

@@ -7,6 +7,7 @@ export * from './daemon.ts';
 export * from './errors.ts';
 export * from './findings.ts';
 export * from './limits.ts';
+export * from './markdown-marks.ts';
 export * from './mcp-servers.ts';
 export * from './media.ts';
 export * from './mentions.ts';

@@ -1,3 +1,4 @@
+import { withoutMarks } from './markdown-marks.ts';
 import type { Notification } from './web/notifications.ts';
 
 /** How a notification reads and where it leads: in the inbox, on the tab and in a push. No schema is loaded. */
@@ -58,10 +59,11 @@ function urlOf({ groupId, threadId, messageId }: Notification) {
 
 export function viewNotification(notification: Notification, language: string): NotificationView {
   const titles = language.toLowerCase().startsWith('zh') ? CHINESE : ENGLISH;
+  const isMessage = !isCard(notification) && notification.kind !== 'failure';
   return {
     title: titles[notification.kind](notification.actorName),
     place: notification.groupName,
-    body: notification.text,
+    body: isMessage ? withoutMarks(notification.text) : notification.text,
     url: urlOf(notification),
     tag: notificationTag(notification),
     urgent: isCard(notification),

@@ -1,4 +1,4 @@
-import type { Author, Message } from '@gonggong/protocol';
+import { type Author, type Message, withoutMarks } from '@gonggong/protocol';
 import { Quote, X } from 'lucide-react';
 import {
   type ComposerTarget,
@@ -28,7 +28,7 @@ function Excerpt({ author, text, deleted }: { author: Author; text: string; dele
   if (deleted) return <i>{t.deleted}</i>;
   return (
     <>
-      <span className="font-medium text-muted">{name}</span> {text.slice(0, 300)}
+      <span className="font-medium text-muted">{name}</span> {withoutMarks(text.slice(0, 300))}
     </>
   );
 }

@@ -1,4 +1,4 @@
-import type { SearchHit } from '@gonggong/protocol';
+import { type SearchHit, withoutMarks } from '@gonggong/protocol';
 import { Fragment } from 'react';
 import { authorName, groupName, useDirectory, useGroups } from '../directory.ts';
 import { formatDay, formatTime } from '../i18n.ts';
@@ -9,16 +9,19 @@ import { t } from './text.ts';
 /** Two lines show, so the text before the first match is kept short enough for a phone. */
 const LEAD_CHARS = 30;
 
-function Snippet({ text, highlights }: SearchHit) {
-  const lead = text.slice(0, highlights[0]?.[0] ?? 0);
+function Snippet({ kind, text, highlights }: SearchHit) {
+  // No stored text holds a NUL, so it can keep the marks' places.
+  const spaced = kind === 'message' ? withoutMarks(text, '\0') : text;
+  const piece = (start: number, end?: number) => spaced.slice(start, end).replaceAll('\0', '');
+  const lead = piece(0, highlights[0]?.[0] ?? 0);
   const chars = [...lead];
   return (
     <>
       {chars.length > 2 * LEAD_CHARS ? `…${chars.slice(-LEAD_CHARS).join('')}` : lead}
       {highlights.map(([start, end], n) => (
         <Fragment key={start}>
-          <mark className="rounded-sm bg-warn-soft font-semibold text-ink">{text.slice(start, end)}</mark>
-          {text.slice(end, highlights[n + 1]?.[0])}
+          <mark className="rounded-sm bg-warn-soft font-semibold text-ink">{piece(start, end)}</mark>
+          {piece(end, highlights[n + 1]?.[0])}
         </Fragment>
       ))}
     </>
