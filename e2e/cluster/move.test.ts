@@ -66,6 +66,19 @@ test('a stopped installation moves whole, once, and its people and machines carr
   expect(await backup.exited).toMatchObject({ code: 1, stderr: expect.stringContaining('PostgreSQL or S3') });
 });
 
+test('it has the indexes of a new installation', async () => {
+  const fresh = await Team.start();
+  await fresh.stop();
+  const list = "select indexdef from pg_indexes where schemaname = 'public' order by 1";
+  const [moved, usual] = [target, fresh.options.env].map(({ GONGGONG_DATABASE_URL: url }) =>
+    execFileSync(findProgram('psql', 'apt-get install postgresql'), ['-Atc', list, url], {
+      encoding: 'utf8',
+    }),
+  );
+  expect(moved).toContain('search_terms_by_term');
+  expect(moved).toBe(usual);
+});
+
 test('a dump of the database restores, beside the same bucket', async () => {
   const before = await everything();
   const [dump, restore] = ['pg_dump', 'pg_restore'].map((name) =>

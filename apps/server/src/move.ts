@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -24,10 +24,11 @@ type Report = (line: string) => void;
 class Checksum {
   rows = 0;
   sum = 0n;
+  private columns?: string[];
   add(row: Row) {
     this.rows++;
-    const json = JSON.stringify(Object.entries(row).sort(([a], [b]) => (a < b ? -1 : 1)));
-    this.sum += createHash('sha256').update(json).digest().readBigUInt64BE();
+    this.columns ??= Object.keys(row).sort();
+    this.sum += BigInt(`0x${hash('sha256', JSON.stringify(row, this.columns)).slice(0, 16)}`);
   }
 }
 
@@ -52,6 +53,20 @@ async function copyTable(source: Db, target: Db, table: string) {
   if (copied.sum !== stored.sum)
     throw new Problem('conflict', `The copy of ${table} differs from the original; nothing was moved`);
   return copied.rows;
+}
+
+/** Building an index once is several times quicker than keeping it up row by row. Keys stay in force. */
+async function withoutIndexes(db: Db, tables: string[], fill: () => Promise<void>, report: Report) {
+  const { rows } = await sql<{ name: string; definition: string }>`
+    select indexrelid::regclass::text as name, pg_get_indexdef(indexrelid) as definition
+    from pg_index join pg_class on pg_class.oid = indrelid
+    where not indisunique and relnamespace = current_schema()::regnamespace
+      and relname = any(${tables})`.execute(db);
+  for (const { name } of rows) await sql.raw(`drop index ${name}`).execute(db);
+  await fill();
+  report('building indexes');
+  await sql`set local maintenance_work_mem = '256MB'`.execute(db);
+  for (const { definition } of rows) await sql.raw(definition).execute(db);
 }
 
 async function copyBlobs(source: Blobs, target: Blobs, report: Report) {
@@ -94,15 +109,24 @@ export async function moveInstallation(
       throw new Problem('conflict', 'That database already holds a team; give an empty one');
 
     await copyBlobs(source.blobs, target.blobs, report);
-    // Virtual tables and their queues are indexes. The features that own them build them anew.
-    const { rows: tables } = await sql<{ name: string }>`select name from pragma_table_list
-      where schema = 'main' and type = 'table' and name not like 'sqlite_%'
+    const { rows } = await sql<{ name: string; type: string }>`select name, type from pragma_table_list
+      where schema = 'main' and type in ('table', 'virtual') and name not like 'sqlite_%'
         and name not glob ${`*${QUEUE_SUFFIX}`} order by name`.execute(source.store.read);
     await target.store.write(async (tx) => {
       await sql`set local idle_in_transaction_session_timeout = 0`.execute(tx.db);
-      for (const { name } of tables)
-        report(`${name}: ${await copyTable(source.store.read, tx.db, name)} rows`);
-      await tx.emit('data.moved', null);
+      async function fill() {
+        // Virtual tables and their queues are indexes of words. The features that own them fill them anew.
+        for (const { name } of rows.filter(({ type }) => type === 'table'))
+          report(`${name}: ${await copyTable(source.store.read, tx.db, name)} rows`);
+        report('indexing words');
+        await tx.emit('data.moved', null);
+      }
+      await withoutIndexes(
+        tx.db,
+        rows.map(({ name }) => name),
+        fill,
+        report,
+      );
       await sql`analyze`.execute(tx.db);
     });
   } finally {
