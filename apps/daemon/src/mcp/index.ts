@@ -52,7 +52,7 @@ export function mcp(
   );
   // A client may reuse a connection at the very moment that a timeout would close it.
   server.keepAliveTimeout = 0;
-  let listening: Promise<unknown> | undefined;
+  let listening: Promise<number> | undefined;
 
   function sessionOf(seat: string, epoch: number): Session {
     const known = bySeat.get(seat);
@@ -70,9 +70,10 @@ export function mcp(
   }
 
   async function urlOf({ path }: Session) {
-    listening ??= once(server.listen(0, '127.0.0.1'), 'listening');
-    await listening;
-    return `http://127.0.0.1:${(server.address() as AddressInfo).port}${path}`;
+    listening ??= once(server.listen(0, '127.0.0.1'), 'listening').then(
+      () => (server.address() as AddressInfo).port,
+    );
+    return `http://127.0.0.1:${await listening}${path}`;
   }
 
   return {

@@ -39,7 +39,7 @@ export class Snapshots {
 
   /** Whether there is an earlier one for the next to fall back on. */
   get warm() {
-    return this.first !== undefined;
+    return (this.tree ?? this.first) !== undefined;
   }
 
   /** The folder as it was first found. */

@@ -121,7 +121,7 @@ export class TurnChanges {
 
   private markStart() {
     const { runId } = this.turn.start;
-    this.record.startedAt = this.records.save(runId, this.record);
+    this.record.startedAt = this.records.begin(runId, this.record);
     this.touching = setInterval(() => this.records.touch(runId), TOUCH_EVERY_MS).unref();
   }
 

@@ -30,12 +30,17 @@ export class TurnRecords {
     this.dir = home.folder(DIR);
   }
 
-  /** Returns the file system's time. It does not wait for the disk, because a turn starts with it. */
-  save(runId: string, record: TurnRecord): number {
+  /** Returns the file system's time. A turn starts with this, and half a record counts as none, so it is one plain write. */
+  begin(runId: string, record: TurnRecord): number {
+    const path = this.pathOf(runId);
+    writeFileSync(path, JSON.stringify(record), { mode: 0o600 });
+    return statSync(path).mtimeMs;
+  }
+
+  save(runId: string, record: TurnRecord) {
     const path = this.pathOf(runId);
     writeFileSync(`${path}.partial`, JSON.stringify(record), { mode: 0o600 });
     renameSync(`${path}.partial`, path);
-    return statSync(path).mtimeMs;
   }
 
   /** `aliveAt` is when the daemon last touched it. */

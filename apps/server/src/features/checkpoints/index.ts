@@ -79,8 +79,8 @@ export function checkpoints(platform: Pick<Platform, 'store' | 'bus' | 'blobs' |
         for (const { id } of await storedOf(tx.db, seat)) await saved.discard(tx, id);
       },
       async 'run.admitting'(tx, admission) {
-        const { run } = admission;
-        if (await mayReceive(tx.db, run, run.requesterId)) return;
+        const { run, bot } = admission;
+        if (run.requesterId === bot.ownerId || (await mayReceive(tx.db, run, run.requesterId))) return;
         const continues = await continuationOf(tx.db, run);
         if (continues?.checkpoint && !continues.arrived) admission.refuse ??= { reason: 'not_allowed' };
       },
