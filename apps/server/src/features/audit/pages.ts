@@ -5,6 +5,8 @@ import { type Db, fromJson } from '../../platform/db/database.ts';
 import type { Store } from '../../platform/store.ts';
 import { AUDIT_TERMS, ID_FILTERS, queryTerms, selectNumbered, wordsOf } from './words.ts';
 
+/** The index offers a few entries in vain, and a second look-up costs more than reading as many more. */
+const SPARE = 12;
 const LATER_BATCH = 500;
 /** Entries are numbered in nearly the order of their times; the clocks of several nodes differ a little. */
 const CLOCK_SLACK_MS = 10_000;
@@ -58,7 +60,7 @@ async function readByWords({ read: db, dialect }: Reader, query: AuditQuery, anc
   const [words, all] = [wordsOf(query), queryTerms(query)];
   const lookup = { all, any: all.slice(0, 1), above, order: 'desc' } as const;
   const found = [];
-  for (let below = Math.min(later, anchor?.number ?? later), batch = limit; ; batch = LATER_BATCH) {
+  for (let below = Math.min(later, anchor?.number ?? later), batch = limit + SPARE; ; batch = LATER_BATCH) {
     const numbers = await AUDIT_TERMS[dialect].lookUp(db, { ...lookup, below, limit: batch });
     const offered = selectNumbered(db)
       .selectAll('audit')
