@@ -57,30 +57,41 @@ function unitFolder() {
   };
 }
 
-interface Trie<T> {
-  next: Map<string, Trie<T>>;
-  target?: T;
+/** A name, and how far it has been read. `chars` are what is left of the last unit, folded. */
+interface Reading<T> {
+  target: T;
+  name: string;
+  at: number;
+  chars: string[];
 }
 
-function trieOf<T extends { name: string }>(
-  targets: readonly T[],
-  foldUnit: (unit: string) => string,
-): Trie<T> {
-  const root: Trie<T> = { next: new Map() };
-  for (const target of targets) {
-    const name = target.name.trim();
-    let node = root;
-    for (let at = 0, unit = matchAt(UNIT, name, 0); unit; unit = matchAt(UNIT, name, at)) {
-      at += unit.length;
-      for (const char of foldUnit(unit)) {
-        const child = node.next.get(char) ?? { next: new Map() };
-        node.next.set(char, child);
-        node = child;
+/** Branches only where a text leads, so that a mention in a large group reads one letter of most names. */
+class Trie<T> {
+  target?: T;
+  private readonly branches = new Map<string, { readings: Reading<T>[]; trie?: Trie<T> }>();
+
+  constructor(
+    readings: Reading<T>[],
+    private readonly foldUnit: (unit: string) => string,
+  ) {
+    for (const reading of readings) {
+      if (reading.chars.length === 0) {
+        const unit = matchAt(UNIT, reading.name, reading.at) ?? '';
+        reading.at += unit.length;
+        if (unit) reading.chars = [...foldUnit(unit)];
       }
+      const char = reading.chars.shift();
+      if (!char) this.target ??= reading.target;
+      else if (this.branches.has(char)) this.branches.get(char)?.readings.push(reading);
+      else this.branches.set(char, { readings: [reading] });
     }
-    node.target ??= target;
   }
-  return root;
+
+  next(char: string): Trie<T> | undefined {
+    const branch = this.branches.get(char);
+    if (branch) branch.trie ??= new Trie(branch.readings, this.foldUnit);
+    return branch?.trie;
+  }
 }
 
 /**
@@ -90,7 +101,10 @@ function trieOf<T extends { name: string }>(
 export function findMentions<T extends { name: string }>(text: string, targets: readonly T[]): Mention<T>[] {
   if (!/[@＠]/.test(text)) return [];
   const foldUnit = unitFolder();
-  const names = trieOf(targets, foldUnit);
+  const names = new Trie<T>(
+    targets.map((target) => ({ target, name: target.name.trim(), at: 0, chars: [] })),
+    foldUnit,
+  );
   const visible = prose(text);
   let [reached, reread] = [0, 0];
 
@@ -103,7 +117,7 @@ export function findMentions<T extends { name: string }>(text: string, targets: 
       const unit = matchAt(UNIT, visible, end);
       if (!unit) break;
       end += unit.length;
-      for (const char of foldUnit(unit)) node = node?.next.get(char);
+      for (const char of foldUnit(unit)) node = node?.next(char);
       if (end <= reached) reread += unit.length;
       else if (node) reached = end;
       if (!node?.target || matchAt(INSIDE_WORD, visible, end)) continue;
