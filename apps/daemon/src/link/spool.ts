@@ -62,8 +62,8 @@ export class RunSpool {
     const message = { ...outgoing, runId: this.runId, seq: this.seq + 1 };
     const json = JSON.stringify(message);
     this.keep(message, json);
-    this.transmit(json);
     this.write();
+    this.transmit(json);
   }
 
   resend() {
