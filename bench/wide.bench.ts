@@ -12,6 +12,7 @@
 // - It needs what the cluster and GUI suites need.
 // GONGGONG_BENCH_MESSAGES sizes the large team. GONGGONG_BENCH_ONLY picks by a pattern, such as `sqlite.large`.
 // The first run at full size seeds for about 25 minutes, and keeps about 17 GB in .cache/seeds for later runs.
+// Moving the large team takes about as long, each time.
 import { freePort, startIdentityProvider, startPushService } from '@gonggong/testkit';
 import { chromium } from '@playwright/test';
 import { findChromium } from '../tools/testkit/src/chromium.ts';
