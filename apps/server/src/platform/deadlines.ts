@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import { type Migration, required } from './db/database.ts';
 import { prepared } from './db/prepared.ts';
+import { repeat } from './repeat.ts';
 import type { Store, Tx } from './store.ts';
 
 declare module './db/database.ts' {
@@ -75,16 +76,5 @@ export function watchDeadlines(store: Store, handlers: DeadlineHandlers, log: Lo
     await Promise.all(due.map(({ kind, subject }) => fire(kind, subject)));
   }
 
-  let polling: Promise<void> | undefined;
-  const timer = setInterval(() => {
-    polling ??= poll()
-      .catch((err) => log.error({ err }, 'Cannot process deadlines'))
-      .finally(() => {
-        polling = undefined;
-      });
-  }, POLL_MS);
-  return async () => {
-    clearInterval(timer);
-    await polling;
-  };
+  return repeat(POLL_MS, poll, (err) => log.error({ err }, 'Cannot process deadlines'));
 }

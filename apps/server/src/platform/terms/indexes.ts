@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import type { Database } from '../db/database.ts';
+import { repeat } from '../repeat.ts';
 import type { Store } from '../store.ts';
 import { ginIndex } from './postgres.ts';
 import { ftsIndex } from './sqlite.ts';
@@ -19,22 +20,9 @@ export const termIndexes = (subject: string): TermIndexes => ({
 export function keepUp(indexes: TermIndexes, store: Store, log: Logger) {
   const { upkeep } = indexes[store.dialect];
   if (!upkeep) return undefined;
-  let isStopped = false;
-  let running: Promise<void> | undefined;
-  const run = async () => {
+  const run = async (stopped: AbortSignal) => {
     let isDue = await upkeep.isDue(store.read);
-    while (isDue && !isStopped) isDue = await store.write(({ db }) => upkeep.step(db));
+    while (isDue && !stopped.aborted) isDue = await store.write(({ db }) => upkeep.step(db));
   };
-  const timer = setInterval(() => {
-    running ??= run()
-      .catch((err) => log.error({ err }, 'Cannot keep up an index of words'))
-      .finally(() => {
-        running = undefined;
-      });
-  }, UPKEEP_EVERY_MS);
-  return async () => {
-    clearInterval(timer);
-    isStopped = true;
-    await running;
-  };
+  return repeat(UPKEEP_EVERY_MS, run, (err) => log.error({ err }, 'Cannot keep up an index of words'));
 }
