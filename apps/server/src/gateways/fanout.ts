@@ -15,7 +15,8 @@ export interface Receiver {
 interface Room {
   receivers: Set<Receiver>;
   pending: WebEvent[];
-  flushedAt: number;
+  /** Each frame moves this on by a window. */
+  openAt: number;
   timer?: NodeJS.Timeout;
   unsubscribe(): void;
 }
@@ -26,8 +27,8 @@ const WINDOW_MAX_MS = 50;
 const SAMPLE_MS = 250;
 
 /**
- * Delivers a topic's events to the sockets on this node, serialised once. Under load, deltas wait
- * for a short window and merge; a run's first delta and all other events go at once.
+ * Delivers a topic's events to the sockets on this node, serialised once. Under load, a topic gets
+ * a frame of deltas a window, and those that come faster merge; a run's first delta and all other events go at once.
  */
 export class Fanout {
   private readonly rooms = new Map<string, Room>();
@@ -41,7 +42,7 @@ export class Fanout {
     let room = this.rooms.get(topic);
     if (!room) {
       const unsubscribe = this.bus.subscribe(topic, (event) => room && this.enqueue(room, event));
-      room = { receivers: new Set(), pending: [], flushedAt: 0, unsubscribe };
+      room = { receivers: new Set(), pending: [], openAt: 0, unsubscribe };
       this.rooms.set(topic, room);
     }
     room.receivers.add(receiver);
@@ -72,7 +73,7 @@ export class Fanout {
     } else {
       room.pending.push(event.t === 'run.delta' ? { ...event, steps: [...event.steps] } : event);
     }
-    const wait = event.t === 'run.delta' && event.from > 0 ? room.flushedAt + this.windowMs - now : 0;
+    const wait = event.t === 'run.delta' && event.from > 0 ? room.openAt - now : 0;
     if (wait >= 1) {
       if (wasEmpty) room.timer = setTimeout(() => this.flush(room), wait);
     } else {
@@ -97,7 +98,9 @@ export class Fanout {
     clearTimeout(room.timer);
     const frame = frameOf(room.pending);
     room.pending = [];
-    room.flushedAt = performance.now();
+    // A frame that came late does not hold up the next, which may be on time: only the rate is bounded.
+    const now = performance.now();
+    room.openAt = Math.min(Math.max(room.openAt + this.windowMs, now), now + this.windowMs);
     for (const receiver of room.receivers) receiver.send(frame);
   }
 }
