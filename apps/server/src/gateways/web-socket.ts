@@ -1,4 +1,5 @@
 import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { CLOSE, HEARTBEAT_MS, WEB_FRAME_MAX_BYTES, type WebEvent, WebSignal } from '@gonggong/protocol';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { requireUser } from '../features/accounts/sessions.ts';
@@ -7,13 +8,29 @@ import { groupIdsOf } from '../features/groups/members.ts';
 import { revisionOf } from '../features/groups/revisions.ts';
 import { Valve } from '../platform/fair-share.ts';
 import { type Feature, handlersFor, type Platform, type SignedInUser } from '../platform/feature.ts';
+import { repeat } from '../platform/repeat.ts';
 import { topics } from '../platform/topics.ts';
 import { Fanout, frameOf, type Receiver } from './fanout.ts';
 import { closeMalformed, type Gateway, readFrame } from './upgrades.ts';
 
 /** A browser this far behind is cut off. It reconnects and catches up by revision. */
 const BACKLOG_MAX_BYTES = 8 * 1024 * 1024;
-const RECHECK_BATCH = 200;
+const SWEEP_BATCH = 25;
+const SWEEP_PAUSE_MS = 10;
+
+/** Goes through sockets a few at a time, so that a crowd of them never holds up a stream. */
+async function sweep<T>(all: Iterable<T>, stopped: AbortSignal, visit: (batch: T[]) => unknown) {
+  const items = [...all];
+  for (let from = 0; from < items.length && !stopped.aborted; from += SWEEP_BATCH) {
+    await visit(items.slice(from, from + SWEEP_BATCH));
+    await sleep(SWEEP_PAUSE_MS);
+  }
+}
+
+interface Standing {
+  sessionId: string;
+  groupIds: Set<string>;
+}
 
 /** `/ws/web`: pushes to each browser the events of its user and of that user's groups. */
 export function webGateway(
@@ -24,38 +41,39 @@ export function webGateway(
   const fanout = new Fanout(bus);
   const signalHandlers = handlersFor(features, 'signals');
   const silent = new WeakSet<WebSocket>();
-  const served = new Map<WebSocket, { sessionId: string; groupIds: Set<string> }>();
+  const served = new Map<WebSocket, Standing>();
   const dropAll = () => {
     for (const socket of server.clients) socket.terminate();
   };
   const stopWatchingBus = bus.onGap(dropAll);
 
   /** The bus may drop a sign-out or a change of membership, so each socket is checked against the database. */
-  async function recheck() {
-    const sockets = [...served];
-    while (sockets.length > 0) {
-      const batch = sockets.splice(0, RECHECK_BATCH);
-      const standing = await standingOf(
-        store.read,
-        batch.map(([, { sessionId }]) => sessionId),
-      );
-      for (const [socket, { sessionId, groupIds }] of batch) {
-        const rightful = standing.get(sessionId);
-        if (rightful?.size !== groupIds.size || [...groupIds].some((id) => !rightful.has(id)))
-          socket.terminate();
-      }
-      await new Promise(setImmediate);
+  async function recheck(batch: [WebSocket, Standing][]) {
+    const standing = await standingOf(
+      store.read,
+      batch.map(([, { sessionId }]) => sessionId),
+    );
+    for (const [socket, { sessionId, groupIds }] of batch) {
+      const rightful = standing.get(sessionId);
+      if (rightful?.size !== groupIds.size || [...groupIds].some((id) => !rightful.has(id)))
+        socket.terminate();
     }
   }
 
-  const pinger = setInterval(() => {
-    recheck().catch((err) => log.error({ err }, 'Cannot check the open sockets'));
-    for (const socket of server.clients) {
+  function ping(batch: WebSocket[]) {
+    for (const socket of batch) {
       if (silent.has(socket)) socket.terminate();
       silent.add(socket);
       socket.ping();
     }
-  }, 2 * HEARTBEAT_MS);
+  }
+
+  const regularly = (job: (stopped: AbortSignal) => Promise<void>) =>
+    repeat(2 * HEARTBEAT_MS, job, (err) => log.error({ err }, 'Cannot check the open sockets'));
+  const sweeps = [
+    regularly((stopped) => sweep(served, stopped, recheck)),
+    regularly((stopped) => sweep(server.clients, stopped, ping)),
+  ];
 
   function serve(socket: WebSocket, wire: Duplex, user: SignedInUser) {
     const receiver: Receiver = {
@@ -147,9 +165,9 @@ export function webGateway(
       server.handleUpgrade(request, socket, head, (webSocket) => serve(webSocket, socket, user));
     },
     async close() {
-      clearInterval(pinger);
       stopWatchingBus();
       dropAll();
+      await Promise.all(sweeps.map((stop) => stop()));
     },
   };
 }
