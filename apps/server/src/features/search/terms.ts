@@ -46,7 +46,7 @@ function fold(text: string): string {
 function splitWord(word: string, boundary = PART) {
   const starts: number[] = [];
   let folded = '';
-  for (const part of /^[A-Z]?[a-z]*$/.test(word) ? [word] : word.split(boundary)) {
+  for (const part of /^(?:[A-Z]?[a-z]*|\d+)$/.test(word) ? [word] : word.split(boundary)) {
     starts.push(folded.length);
     folded += fold(part);
   }
