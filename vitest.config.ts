@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const suite = (name: string, include: string[], testTimeout: number) => ({
@@ -15,8 +16,8 @@ const suite = (name: string, include: string[], testTimeout: number) => ({
 export default defineConfig({
   test: {
     globalSetup: 'tools/testkit/src/build-first.ts',
-    // Most tests wait on other processes, so a worker for each core leaves none idle.
-    maxWorkers: '100%',
+    // Most tests wait on other processes, so it takes a spare worker to keep every core busy.
+    maxWorkers: availableParallelism() + 1,
     projects: [
       suite(
         'unit',

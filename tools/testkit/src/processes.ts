@@ -6,7 +6,10 @@ import { until } from './wait.ts';
 
 export const ROOT = join(import.meta.dirname, '../../..');
 export const CLI = join(ROOT, 'dist/gonggong.js');
-export const MOCK_AGENT = `"${process.execPath}" "${join(ROOT, 'tools/mock-agent/agent.js')}"`;
+export const MOCK_AGENT_SOURCE = join(ROOT, 'tools/mock-agent/agent.js');
+/** Made by `build-first.ts`. Benchmarks have none. */
+const cache = process.env.GONGGONG_TEST_CACHE;
+export const MOCK_AGENT = `"${process.execPath}" "${cache ? join(cache, 'mock-agent.mjs') : MOCK_AGENT_SOURCE}"`;
 
 export type Env = Record<string, string | undefined>;
 
@@ -15,6 +18,7 @@ export const bareEnv = (home: string): Env => ({
   HOME: home,
   PATH: [dirname(process.execPath), '/usr/local/bin', '/usr/bin', '/bin'].join(':'),
   LANG: 'C.UTF-8',
+  ...(cache && { NODE_COMPILE_CACHE: join(cache, 'compiled') }),
 });
 
 export function startProcess(
