@@ -20,7 +20,7 @@ test('a message is reacted to, quoted, pinned, edited and deleted, and the other
   const [ana, ben] = await Promise.all([team.addUser('Ana'), team.addUser('Ben')]);
   const { id } = await ana.api('POST /api/groups', { name: 'Launch', memberIds: [ben.id] });
   const [anas, bens] = await Promise.all([open(ana, `/g/${id}`), open(ben, `/g/${id}/pins`)]);
-  await send(anas, 'We ship on Monday');
+  await send(anas, 'We ship on **Monday**');
 
   await tool(bens, 'We ship', 'Add a reaction');
   await bens.getByRole('button', { name: '🎉' }).click();
