@@ -9,7 +9,8 @@ const team = await Team.start();
 afterAll(() => team.stop());
 const ana = team.admin;
 const [ben, olga] = await Promise.all([team.addUser('Ben'), team.addUser('Olga')]);
-const [laptop, desk] = await Promise.all([team.addMachine(ana), team.addMachine(ben)]);
+const SECRETS = { STRIPE_KEY: 'rk_test_51Hq8Zr', DB_PASSWORD: 'Sample-Pass-1' };
+const [laptop, desk] = await Promise.all([team.addMachine(ana, SECRETS), team.addMachine(ben)]);
 const FILES = { 'cart.js': 'one\ntwo\n', 'notes.md': 'Notes\n', 'old.txt': 'Old\n', '.gitignore': 'dist/\n' };
 
 /** Ana's Ada and Ben's Bo, each on its owner's machine, with clones of one repository unless `files` is null. */
@@ -181,6 +182,21 @@ test('a folder with no repository is carried too, within the size limit', async 
   expect(readdirSync(b).sort()).toEqual(['.gitignore', 'plan.md']);
   writeFiles(a, { 'large.bin': randomBytes(CHECKPOINT_MAX_BYTES + 1) });
   await expect(carry()).rejects.toMatchObject({ code: 'too_large' });
+});
+
+test("work that holds one of the machine's secrets stays there, unless the remote has that secret", async () => {
+  const { a, b, carry } = await pair({ ...FILES, 'compose.yaml': `password: ${SECRETS.DB_PASSWORD}\n` });
+  writeFiles(a, { 'src/支付.js': `pay('${SECRETS.STRIPE_KEY}')`, 'logo.bin': `\0${SECRETS.STRIPE_KEY}` });
+  await expect(carry()).rejects.toThrow('is in logo.bin, src/支付.js. Take it out');
+
+  commitAll(a);
+  commitAll(writeFiles(a, { 'src/支付.js': 'pay()', 'logo.bin': '' }));
+  await expect(carry()).rejects.toThrow('is in a commit that is not pushed');
+
+  git(a, 'reset', '-q', 'origin/main');
+  writeFiles(a, { 'compose.yaml': `user: shop\npassword: ${SECRETS.DB_PASSWORD}\n` });
+  expect((await carry()).end).toEqual({ reason: 'answered' });
+  expect(stateOf(b)).toEqual(stateOf(a));
 });
 
 test('after a laptop has closed, its checkpoint goes to a Bot or to a clone', async () => {

@@ -15,7 +15,7 @@ import { adopt, unpackWork } from './unpack.ts';
 
 /** Packs a seat's work for the server, and puts another Bot's in place before a turn. It comes after the policy's feature. */
 export function checkpoints(
-  parts: Pick<Platform, 'home' | 'processes' | 'env' | 'dialer'>,
+  parts: Pick<Platform, 'home' | 'processes' | 'env' | 'dialer' | 'secrets'>,
   { authorize, workspaces }: { authorize: Authorize; workspaces: Workspaces },
 ): Feature {
   const { dialer } = parts;
@@ -70,7 +70,7 @@ export function checkpoints(
         const work = await describeWork(folder, baseBranch);
         if (work.commit === known) return work;
         const request = toRequest('PUT /api/daemon/checkpoints/:checkpointId', { checkpointId }, true);
-        await transfer(dialer, request, { body: await packWork(folder, work) });
+        await transfer(dialer, request, { body: await packWork(folder, work, parts.secrets) });
         return work;
       },
     },

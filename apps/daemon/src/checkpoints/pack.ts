@@ -1,11 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CHECKPOINT_MAX_BYTES, CHECKPOINT_MAX_FOREBEARS, type PackedWork, Problem } from '@gonggong/protocol';
+import type { Secrets } from '../link/secrets.ts';
 import { readText } from '../system/files.ts';
 import type { Folder } from '../workspaces/folder.ts';
 import { line } from '../workspaces/git.ts';
 import { currentBranch, findBase, forkPoint } from '../workspaces/git-state.ts';
 import { resolveRef } from '../workspaces/shadow.ts';
+import { requireNoSecret } from './secret-check.ts';
 
 const REMOTE_BRANCHES = 'refs/remotes/origin/';
 /** Fixed, so that the same work always gives the same commit. */
@@ -52,15 +54,18 @@ export async function describeWork(folder: Folder, baseBranch?: string | null): 
 }
 
 /** The objects of that commit that the remote does not have. */
-export async function packWork(folder: Folder, { commit, fork }: PackedWork): Promise<Buffer> {
+export async function packWork(folder: Folder, work: PackedWork, secrets: Secrets): Promise<Buffer> {
+  const { commit, fork } = work;
   const { raw } = await folder.shadow.open();
   const pack = await raw(['pack-objects', '-q', '--revs', '--thin', '--delta-base-offset', '--stdout'], {
     input: `${commit}\n${fork ? `^${fork.commit}\n` : ''}`,
     maxBytes: CHECKPOINT_MAX_BYTES,
   });
-  if (pack.length <= CHECKPOINT_MAX_BYTES) return pack;
-  throw new Problem(
-    'too_large',
-    `The unpushed work is over ${CHECKPOINT_MAX_BYTES / 2 ** 20} MiB. Push some of it, or have git ignore large files`,
-  );
+  if (pack.length > CHECKPOINT_MAX_BYTES)
+    throw new Problem(
+      'too_large',
+      `The unpushed work is over ${CHECKPOINT_MAX_BYTES / 2 ** 20} MiB. Push some of it, or have git ignore large files`,
+    );
+  await requireNoSecret(raw, work, secrets);
+  return pack;
 }

@@ -28,6 +28,15 @@ test('however text is cut into chunks, nothing of a secret gets out, and nothing
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
+test('a secret is found in bytes, wherever they are cut', () => {
+  const bytes = Buffer.from(`前 ${KEY} and k3y-from-en`);
+  for (let size = 1; size <= bytes.length; size++) {
+    const { found, search } = secrets.finder();
+    for (let at = 0; at < bytes.length; at += size) search(bytes.subarray(at, at + size));
+    expect([...found]).toEqual([KEY]);
+  }
+});
+
 test('ordinary text is not held back', () => {
   expect(secrets.stream().push('Run the tests')).toBe('Run the tests');
 });

@@ -40,6 +40,18 @@ export class Secrets {
         bytes.fill('*', at, at + Buffer.byteLength(secret));
   }
 
+  /** For bytes that come in chunks. `found` gathers the secrets in them. */
+  finder() {
+    const found = new Set<string>();
+    let tail = Buffer.alloc(0);
+    const search = (chunk: Buffer) => {
+      const bytes = Buffer.concat([tail, chunk]);
+      for (const secret of this.known) if (bytes.includes(secret)) found.add(secret);
+      tail = bytes.subarray(Math.max(0, bytes.length - this.longestBytes));
+    };
+    return { found, search };
+  }
+
   maskJson(json: string): string {
     if (!this.known.some((secret) => json.includes(JSON.stringify(secret).slice(1, -1)))) return json;
     return JSON.stringify(JSON.parse(json), (_key, value) =>

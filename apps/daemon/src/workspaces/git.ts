@@ -9,6 +9,8 @@ export interface GitOptions {
   env?: NodeJS.ProcessEnv;
   /** Git is stopped once it has printed more than this, and the result is what it had printed. */
   maxBytes?: number;
+  /** Takes the output piece by piece, and the result is empty. */
+  onOutput?(chunk: Buffer): void;
   /** Exit codes that are answers and not failures. */
   allow?: number[];
 }
@@ -32,7 +34,7 @@ export const withoutRepository = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
 export function localGit(cwd: string, env: NodeJS.ProcessEnv): Git {
   const base = { ...env, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: 'none' };
   const safe = ['-c', 'core.fsmonitor=', '-c', `core.hooksPath=${devNull}`];
-  return (args, { input, env: extra, maxBytes = Number.POSITIVE_INFINITY, allow = [] } = {}) =>
+  return (args, { input, env: extra, maxBytes = Number.POSITIVE_INFINITY, onOutput, allow = [] } = {}) =>
     new Promise((resolve, reject) => {
       // With `-C`, a missing folder is git's error, and ENOENT can only mean that git itself is missing.
       const child = spawn('git', ['-C', cwd, ...safe, ...args], {
@@ -44,6 +46,7 @@ export function localGit(cwd: string, env: NodeJS.ProcessEnv): Git {
       let bytes = 0;
       let stderr = '';
       child.stdout.on('data', (chunk: Buffer) => {
+        if (onOutput) return onOutput(chunk);
         if (bytes > maxBytes) return;
         chunks.push(chunk);
         bytes += chunk.length;

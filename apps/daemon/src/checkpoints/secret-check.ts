@@ -1,0 +1,31 @@
+import { type PackedWork, Problem } from '@gonggong/protocol';
+import type { Secrets } from '../link/secrets.ts';
+import { fields, type Git } from '../workspaces/git.ts';
+
+const NAMED_FILES_MAX = 5;
+
+/** Searches a commit for a secret's longest line, since git matches line by line. */
+async function filesWith(git: Git, commit: string, secret: string) {
+  const [input] = secret.split(/\r?\n/).sort((a, b) => b.length - a.length);
+  const found = await git(['grep', '-lzF', '-f', '-', commit], { input, allow: [1] });
+  return fields(found).map((name) => name.slice(commit.length + 1));
+}
+
+/**
+ * Any member can get a checkpoint, and masking would change its objects. So work that holds a secret
+ * stays on the machine, unless the repository's remote has that secret already.
+ */
+export async function requireNoSecret(git: Git, { commit, fork }: PackedWork, secrets: Secrets) {
+  const range = [commit, ...(fork ? [`^${fork.commit}`] : [])];
+  const input = await git(['rev-list', '--objects', '--no-object-names', ...range]);
+  const { found, search } = secrets.finder();
+  await git(['cat-file', '--batch', '--buffer'], { input, onOutput: search });
+  for (const secret of found) {
+    if (fork && (await filesWith(git, fork.commit, secret)).length > 0) continue;
+    const files = (await filesWith(git, commit, secret)).slice(0, NAMED_FILES_MAX);
+    throw new Problem(
+      'conflict',
+      `One of this machine's keys or passwords is in ${files.join(', ') || 'a commit that is not pushed'}. Take it out, so that it does not travel with the work`,
+    );
+  }
+}
