@@ -4,7 +4,8 @@ import { viewNotification } from './notification-view.ts';
 
 test.each([
   ['## Done\nI fixed **the `cart` total**.', 'Done\nI fixed the cart total.'],
-  ['```ts\nlet a\n```', 'ts\nlet a\n'],
+  ['```ts\nlet a\n```', '\nlet a\n'],
+  ['```npm test', 'npm test'],
   ['已**完成**部署', '已完成部署'],
   ['`src/**/a/**`', 'src/**/a/**'],
   ['f(*args, **kwargs), 2**3**4, #12, a ` alone', 'f(*args, **kwargs), 2**3**4, #12, a ` alone'],

@@ -1,5 +1,6 @@
 /** Fences, headings, code and bold text. In code, and where it has no partner, a sign is no mark. */
-const MARKED = /^(?:```|#{1,6} )|`([^`\n]+)`|(?<![\w*])\*\*(?![\s*])([^*\n]+)(?<!\s)\*\*(?!\w)/gm;
+const MARKED =
+  /^(?:```(?:[\w+#-]+$)?|#{1,6} )|`([^`\n]+)`|(?<![\w*])\*\*(?![\s*])([^*\n]+)(?<!\s)\*\*(?!\w)/gm;
 
 /** For a short excerpt that is shown as plain text. With a `filler` for each sign, offsets stay as they are. */
 export const withoutMarks = (excerpt: string, filler = ''): string =>
