@@ -1,8 +1,7 @@
 // npm run test:faults -- [--faults N] [--seed N] [--shape embedded|cluster]. Linux only. See docs/reliability.md.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { type Engines, startEngines } from '@gonggong/testkit';
-import { setup as build } from '../../tools/testkit/src/build-first.ts';
+import { buildProgram, type Engines, startEngines } from '@gonggong/testkit';
 import { chooseFault } from './faults.ts';
 import { checkInvariants } from './invariants.ts';
 import { runTraffic } from './traffic.ts';
@@ -74,7 +73,7 @@ async function runShape(name: string, engines?: Engines) {
 }
 
 try {
-  build();
+  buildProgram('node');
   if (values.shape !== 'cluster') await runShape('embedded');
   if (values.shape !== 'embedded') {
     const engines = await startEngines();

@@ -1,12 +1,11 @@
 // `npm run sample` makes a small data folder, backup and daemon home with this version, in a folder
 // named after it. Commit them with each release: e2e/core/samples.test.ts opens those of every version.
-import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir, hostname } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { toRequest } from '@gonggong/protocol';
-import { bareEnv, gonggong, ROOT, Team, TestMachine } from '@gonggong/testkit';
+import { bareEnv, buildProgram, gonggong, ROOT, Team, TestMachine } from '@gonggong/testkit';
 import { create } from 'tar';
 import manifest from '../../package.json' with { type: 'json' };
 
@@ -50,7 +49,7 @@ async function fill(team: Team, machine: TestMachine) {
   return { groupId, threadId, attachmentId: attachment.id, runId: run.id, machineId: machine.id };
 }
 
-execFileSync(process.execPath, [join(ROOT, 'scripts/build.js'), 'node'], { stdio: 'inherit' });
+buildProgram('node');
 const target = join(import.meta.dirname, manifest.version);
 const pack = (name: string, cwd: string) =>
   create({ file: join(target, name), cwd, gzip: true, portable: true, sync: true }, readdirSync(cwd));

@@ -1,18 +1,17 @@
-import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { MOCK_AGENT_SOURCE, ROOT } from './processes.ts';
+import { buildProgram, MOCK_AGENT_SOURCE } from './processes.ts';
 
 /**
  * Tests run the built program, as users do. Most of their time goes to starting processes, so they share
  * a folder that holds the mock agent as one file, and the code that Node has compiled.
  */
 export async function setup() {
+  buildProgram('node');
   const cache = mkdtempSync(join(tmpdir(), 'gonggong-cache-'));
   process.env.GONGGONG_TEST_CACHE = cache;
-  execFileSync(process.execPath, [join(ROOT, 'scripts/build.js'), 'node'], { stdio: 'inherit' });
   const outfile = join(cache, 'mock-agent.mjs');
   await build({ entryPoints: [MOCK_AGENT_SOURCE], outfile, bundle: true, platform: 'node', format: 'esm' });
   return () => rmSync(cache, { recursive: true, force: true });

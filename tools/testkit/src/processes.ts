@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -10,6 +10,13 @@ export const MOCK_AGENT_SOURCE = join(ROOT, 'tools/mock-agent/agent.js');
 /** Made by `build-first.ts`. Benchmarks have none. */
 const cache = process.env.GONGGONG_TEST_CACHE;
 export const MOCK_AGENT = `"${process.execPath}" "${cache ? join(cache, 'mock-agent.mjs') : MOCK_AGENT_SOURCE}"`;
+
+/** Builds `dist/`, or only its `node` or `web` half. */
+export function buildProgram(half?: string) {
+  execFileSync(process.execPath, [join(ROOT, 'scripts/build.js'), ...(half ? [half] : [])], {
+    stdio: 'inherit',
+  });
+}
 
 export type Env = Record<string, string | undefined>;
 
