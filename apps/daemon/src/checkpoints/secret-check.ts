@@ -25,7 +25,7 @@ export async function requireNoSecret(git: Git, { commit, fork }: PackedWork, se
     const files = (await filesWith(git, commit, secret)).slice(0, NAMED_FILES_MAX);
     throw new Problem(
       'conflict',
-      `One of this machine's keys or passwords is in ${files.join(', ') || 'a commit that is not pushed'}. Take it out, so that it does not travel with the work`,
+      `A key or password of the Bot's machine is in ${files.join(', ') || 'a commit that is not pushed'}. Take it out, so that it does not travel with the work`,
     );
   }
 }
