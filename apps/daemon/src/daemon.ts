@@ -13,7 +13,7 @@ import { tools } from './installs/tools.ts';
 import { machineInfo, requireBinding } from './link/binding.ts';
 import { createDialer } from './link/dialer.ts';
 import { Link } from './link/link.ts';
-import { route } from './link/route.ts';
+import { router } from './link/route.ts';
 import { Secrets } from './link/secrets.ts';
 import { Spool } from './link/spool.ts';
 import { mcp } from './mcp/index.ts';
@@ -129,7 +129,7 @@ export async function startDaemon({
   });
 
   link.on('up', () => spool.resend());
-  link.on('message', (message) => route(message, features, platform));
+  link.on('message', router(features, platform));
   link.on('refused', care.refused);
   link.open();
   control.emit('ready', care.answer);
