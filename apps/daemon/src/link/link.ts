@@ -9,6 +9,7 @@ import {
   Problem,
   parseJson,
   ServerToDaemon,
+  schemasByType,
   type ToDaemon,
 } from '@gonggong/protocol';
 import type { Logger } from 'pino';
@@ -22,6 +23,7 @@ const RIVALRY_MS = 20_000;
 const RIVALRY_REPLACEMENTS = 4;
 const WELCOME_MS = 15_000;
 const TICK_MS = 1000;
+const schemaOf = schemasByType(ServerToDaemon);
 
 interface Events {
   /** Comes before the `welcome` message is passed on. */
@@ -29,6 +31,15 @@ interface Events {
   message: [ServerToDaemon];
   /** The server will not have this daemon, and redialling would not change that. */
   refused: [Problem, ToDaemon<'reject'>?];
+}
+
+function messageIn(json: string): ServerToDaemon | undefined {
+  try {
+    const frame = parseJson(json) as { t?: unknown };
+    return schemaOf(frame.t)?.parse(frame);
+  } catch {
+    return undefined;
+  }
 }
 
 /** The control socket: says hello, beats, and redials until it is closed or refused. */
@@ -127,12 +138,9 @@ export class Link extends EventEmitter<Events> {
 
   private receive(json: string) {
     this.heardAt = Date.now();
-    let message: ServerToDaemon;
-    try {
-      message = ServerToDaemon.parse(parseJson(json));
-    } catch {
+    const message = messageIn(json);
+    if (!message)
       return this.log.warn({ t: /"t":"([\w.]{1,64})"/.exec(json)?.[1] }, 'Ignored an unknown message');
-    }
     if (message.t === 'reject') return this.refuse(new Problem('unauthorized', message.message), message);
     // Backoff ends with proof that the server can take our messages, not with a mere connection.
     if (message.t === 'heartbeat.ack' || message.t === 'run.ack') this.attempts = 0;

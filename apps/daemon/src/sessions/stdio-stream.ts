@@ -8,16 +8,18 @@ export interface TextSink {
   room(): Promise<void> | undefined;
 }
 
-const TextChunk = z.object({
-  method: z.literal('session/update'),
-  params: z.object({
-    update: z.strictObject({
-      sessionUpdate: z.enum(['agent_message_chunk', 'agent_thought_chunk']),
-      content: z.object({ type: z.literal('text'), text: z.string() }),
-      messageId: z.string().nullish(),
+const TextChunk = z.compile(
+  z.object({
+    method: z.literal('session/update'),
+    params: z.object({
+      update: z.strictObject({
+        sessionUpdate: z.enum(['agent_message_chunk', 'agent_thought_chunk']),
+        content: z.object({ type: z.literal('text'), text: z.string() }),
+        messageId: z.string().nullish(),
+      }),
     }),
   }),
-});
+);
 
 /** Adapters also print banners and logs, which are no messages. */
 function messageIn(line: string): acp.AnyMessage | undefined {

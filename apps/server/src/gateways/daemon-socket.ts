@@ -4,6 +4,7 @@ import {
   DaemonToServer,
   HEARTBEAT_MS,
   PROTOCOL_VERSION,
+  schemasByType,
   type ToDaemon,
 } from '@gonggong/protocol';
 import { type WebSocket, WebSocketServer } from 'ws';
@@ -14,7 +15,7 @@ import { DaemonConnection } from './daemon-connection.ts';
 import { closeMalformed, type Gateway, readFrame } from './upgrades.ts';
 
 const HELLO_TIMEOUT_MS = 10_000;
-const KNOWN_TYPES = new Set<string>(DaemonToServer.options.map(({ shape }) => shape.t.value));
+const schemaOf = schemasByType(DaemonToServer);
 
 /** `/ws/daemon`: the handshake and the parsing. A welcomed socket becomes a `DaemonConnection`. */
 export function daemonGateway(
@@ -27,9 +28,9 @@ export function daemonGateway(
   const offer = daemonOffer(config);
 
   function parse(socket: WebSocket, frame: { t: string }) {
-    if (!KNOWN_TYPES.has(frame.t))
-      return void log.warn({ t: frame.t.slice(0, 64) }, 'Ignored an unknown message');
-    const { data, error } = DaemonToServer.safeParse(frame);
+    const schema = schemaOf(frame.t);
+    if (!schema) return void log.warn({ t: frame.t.slice(0, 64) }, 'Ignored an unknown message');
+    const { data, error } = schema.safeParse(frame);
     const [issue] = error?.issues ?? [];
     if (issue) closeMalformed(socket, `${frame.t}: ${issue.path.join('.')}: ${issue.message}`);
     return data;
